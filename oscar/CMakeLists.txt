@@ -1,0 +1,2 @@
+add_library(oscar_options STATIC base/options.c base/text.c)
+target_include_directories(oscar_options PUBLIC .)
