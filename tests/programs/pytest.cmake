@@ -1,0 +1,15 @@
+include_guard(GLOBAL)
+
+set(OSCAR_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has Debian's pytest")
+
+# Registers the pytest node ID `node` once for each route, as LABEL.NAME.ROUTE.
+function(oscar_add_pytest label name node)
+  foreach(route preload libc)
+    add_test(
+      NAME ${label}.${name}.${route}
+      COMMAND ${OSCAR_TEST_PYTHON} -B -m pytest ${node} --build=${PROJECT_BINARY_DIR} --route=${route}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${label}.${name}.${route}
+      PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endforeach()
+endfunction()
