@@ -1,5 +1,6 @@
 #!/bin/bash
 # Arrays, expansions, and every way in which a shell forks.
+# shellcheck disable=SC2030,SC2031 # A subshell changes a variable on purpose.
 set -euo pipefail
 
 declare -A counts
@@ -22,7 +23,7 @@ factorial 15
 for ((i = 0; i < 30; i++)); do
   (
     unset counts
-    printf -v seed %d "$i"
+    seed=$i
     echo "child $seed"
   ) >"job$i" &
 done
