@@ -1,0 +1,30 @@
+#include "cli/layout.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+
+static const char *prefix(void) {
+  static char command[PATH_MAX];
+  static const char *folder;
+  if (!folder) {
+    if (readlink("/proc/self/exe", command, sizeof command - 1) < 0) {
+      FAIL("can't find where Oscar is installed: /proc/self/exe: %m");
+    }
+    folder = dirname(dirname(command));
+  }
+  return strcmp(folder, "/") != 0 ? folder : "";
+}
+
+char *layout_path(const char *part) {
+  return formatted("%s%s", prefix(), part);
+}
+
+void layout_require(const char *part, const char *complaint) {
+  char *path = layout_path(part);
+  if (access(path, R_OK) != 0) FAIL("%s: '%s': %m", complaint, path);
+  free(path);
+}

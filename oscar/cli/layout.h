@@ -1,0 +1,18 @@
+/* Owns where the parts of Oscar are. They are found from the real path of the command, so a build
+ * tree or an installation can be moved, and the command can be reached by a symbolic link. */
+#ifndef OSCAR_CLI_LAYOUT_H
+#define OSCAR_CLI_LAYOUT_H
+
+#define LAYOUT_LIBRARY "/lib/liboscar.so"
+#define LAYOUT_GLIBC "/lib/oscar/glibc"
+#define LAYOUT_LIBC LAYOUT_GLIBC "/libc.so.6"
+#define LAYOUT_LIBC_REVISION LAYOUT_GLIBC "/revision"
+
+/* The absolute path of one of those, as a new string. */
+char *layout_path(const char *part);
+
+/* Ends the process with `complaint` unless the part can be read. The loader would carry on without
+ * it, and the program would run unprotected. */
+void layout_require(const char *part, const char *complaint);
+
+#endif
