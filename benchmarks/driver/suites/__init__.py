@@ -1,0 +1,16 @@
+"""Every suite, in the order in which they run."""
+
+from . import fork, micro, programs, servers, sweep
+
+SUITES = {
+    suite.name: suite
+    for suite in (
+        programs.PROGRAMS,
+        micro.MICRO,
+        fork.FORK,
+        servers.SERVERS,
+        programs.ABLATION,
+        sweep.SWEEP,
+        programs.BUDGET,
+    )
+}
