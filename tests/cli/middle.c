@@ -1,0 +1,2 @@
+/* A library that is there for what it links to. */
+int middle;
