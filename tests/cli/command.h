@@ -20,6 +20,9 @@ inline const std::string kLibrary = kPrefix + "/lib/liboscar.so";
 inline const std::string kGlibcFolder = kPrefix + "/lib/oscar/glibc";
 inline const std::string kPatchedLibc = kGlibcFolder + "/libc.so.6";
 
+// Prints "protected" if Oscar serves its heap, and "unprotected" otherwise.
+inline const std::string kPlain = kPrefix + "/tests/cli/plain";
+
 #define REQUIRE_PATCHED_GLIBC()               \
   if (!std::filesystem::exists(kPatchedLibc)) \
   GTEST_SKIP() << "the CMake target `glibc` is not built"

@@ -11,7 +11,7 @@ const Words kShowOptions = {"printenv", "OSCAR_OPTIONS"};
 const Words kShowPreload = {"printenv", "LD_PRELOAD"};
 
 TEST_F(Environment, FlagsReachTheRuntime) {
-  const Finished finished = Execute(kRun + Words{"--mode=batch", "--stats", PROGRAMS "/plain"});
+  const Finished finished = Execute(kRun + Words{"--mode=batch", "--stats", kPlain});
   EXPECT_THAT(finished.err, ContainsRegex(StatsPattern("preload", "batch")));
 }
 
@@ -30,8 +30,7 @@ TEST_F(Environment, OscarIsPreloadedFirst) {
   EXPECT_EQ(Output(Words{"LD_PRELOAD="} + kRun + kShowPreload), kLibrary + "\n");
   EXPECT_EQ(Output(Words{"LD_PRELOAD=libm.so.6 libdl.so.2"} + kRun + kShowPreload),
             kLibrary + ":libm.so.6:libdl.so.2\n");
-  EXPECT_EQ(Output(Words{"LD_PRELOAD=libjemalloc.so.2"} + kRun + Words{PROGRAMS "/plain"}),
-            "protected\n");
+  EXPECT_EQ(Output(Words{"LD_PRELOAD=libjemalloc.so.2"} + kRun + Words{kPlain}), "protected\n");
 }
 
 TEST_F(Environment, NestingAddsNothingTwice) {
@@ -45,7 +44,7 @@ TEST_F(Environment, TheInnerCopyOfOscarReplacesTheOuter) {
 }
 
 TEST_F(Environment, LogStaysPutWhenTheProgramMoves) {
-  const Words program = {"--stats", "env", "-C", "/", PROGRAMS "/plain"};
+  const Words program = {"--stats", "env", "-C", "/", kPlain};
   for (const std::string name : {"log", "12:30 a\\b=c\nstats=0 é", " ends in \\"}) {
     Output(kRun + Words{"--log", "./" + name} + program);
     EXPECT_THAT(Read(name), ContainsRegex(StatsPattern("preload", "trap")));

@@ -10,14 +10,14 @@ TEST_F(Installation, RunsFromAnotherPrefixAndAfterAMove) {
   Output({CMAKE, "--install", kPrefix, "--prefix", folder_ + "/first"});
   fs::rename("first", "second");
   EXPECT_TRUE(fs::exists("second/include/oscar/oscar.h"));
-  EXPECT_EQ(Output({"second/bin/oscar", "run", PROGRAMS "/plain"}), "protected\n");
+  EXPECT_EQ(Output({"second/bin/oscar", "run", kPlain}), "protected\n");
   EXPECT_EQ(Output({"second/bin/oscar", "run", "printenv", "LD_PRELOAD"}),
             folder_ + "/second/lib/liboscar.so\n");
 }
 
 TEST_F(Installation, RunsThroughASymbolicLink) {
   fs::create_symlink(kOscar, "link");
-  EXPECT_EQ(Output({"./link", "run", PROGRAMS "/plain"}), "protected\n");
+  EXPECT_EQ(Output({"./link", "run", kPlain}), "protected\n");
 }
 
 TEST_F(Installation, PrefixThatTheLoaderWouldMisreadIsRefused) {

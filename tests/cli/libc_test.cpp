@@ -27,16 +27,16 @@ void ExpectRoute(const Words &run, const Words &program, const std::string &rout
 }
 
 TEST_F(Libc, ServesProgramAndChildrenWithoutPreloading) {
-  ExpectRoute(kRun, {PROGRAMS "/plain"}, "libc");
+  ExpectRoute(kRun, {kPlain}, "libc");
   ExpectRoute(kRun, {PROGRAMS "/runpath_libc"}, "libc");
-  ExpectRoute(kRun, {"env", PROGRAMS "/plain"}, "libc");
+  ExpectRoute(kRun, {"env", kPlain}, "libc");
   EXPECT_EQ(Output(kRun + Words{"sh", "-c", "echo ${LD_PRELOAD-unset}"}), "unset\n");
 }
 
 TEST_F(Libc, PreloadsOverAnotherAllocator) {
   ExpectRoute(kRun, {PROGRAMS "/linked_allocator"}, "preload");
   ExpectRoute(kRun, {PROGRAMS "/indirect_allocator"}, "preload");
-  ExpectRoute(Words{"LD_PRELOAD=libjemalloc.so.2"} + kRun, {PROGRAMS "/plain"}, "preload");
+  ExpectRoute(Words{"LD_PRELOAD=libjemalloc.so.2"} + kRun, {kPlain}, "preload");
   Write("interpreter", Read(PROGRAMS "/linked_allocator"));
   ExpectRoute(kRun, {Write("script", "#!./interpreter\n")}, "preload");
 }
@@ -58,8 +58,8 @@ TEST_F(Libc, GoesFirstInTheLibraryPathAndOnlyOnce) {
 }
 
 TEST_F(Libc, NestsWithPreloading) {
-  ExpectRoute(kRun + Words{kOscar, "run"}, {PROGRAMS "/plain"}, "preload");
-  ExpectRoute(Words{kOscar, "run"} + kRun, {PROGRAMS "/plain"}, "preload");
+  ExpectRoute(kRun + Words{kOscar, "run"}, {kPlain}, "preload");
+  ExpectRoute(Words{kOscar, "run"} + kRun, {kPlain}, "preload");
 }
 
 TEST_F(Libc, RefusesWhatPreloadingRefuses) {
@@ -67,7 +67,7 @@ TEST_F(Libc, RefusesWhatPreloadingRefuses) {
 }
 
 TEST_F(Libc, RunsFromAnotherPrefix) {
-  ExpectRoute(Install("a prefix"), {PROGRAMS "/plain"}, "libc");
+  ExpectRoute(Install("a prefix"), {kPlain}, "libc");
   ExpectFailure(Install("a;prefix") + Words{"true"}, 125, "because it contains ';'");
 }
 

@@ -9,11 +9,11 @@ using Process = InFolder;
 const Words kRun = {kOscar, "run", "--"};
 
 TEST_F(Process, ProgramAndChildrenAreProtected) {
-  EXPECT_EQ(Output({PROGRAMS "/plain"}), "unprotected\n");
-  EXPECT_EQ(Output(kRun + Words{PROGRAMS "/plain"}), "protected\n");
+  EXPECT_EQ(Output({kPlain}), "unprotected\n");
+  EXPECT_EQ(Output(kRun + Words{kPlain}), "protected\n");
   EXPECT_EQ(Output(kRun + Words{PROGRAMS "/no_pie"}), "protected\n");
   EXPECT_EQ(Output(kRun + Words{PROGRAMS "/linked_allocator"}), "protected\n");
-  EXPECT_EQ(Output(kRun + Words{"sh", "-c", "\"$0\" | cat", PROGRAMS "/plain"}), "protected\n");
+  EXPECT_EQ(Output(kRun + Words{"sh", "-c", "\"$0\" | cat", kPlain}), "protected\n");
 }
 
 TEST_F(Process, DemoCallsTheWrongFunctionOnlyOnGlibc) {
@@ -71,7 +71,7 @@ TEST_F(Process, SearchesPathAsExecvpDoes) {
 }
 
 TEST_F(Process, RunsScripts) {
-  Write("plain", Read(PROGRAMS "/plain"));
+  Write("plain", Read(kPlain));
   for (const char *script : {"#!./plain", "#! ./plain -x\n", "#!/usr/bin/env sh\n./plain\n",
                              "#!/usr/bin/env -S -u X sh\n./plain\n", "./plain\n"}) {
     EXPECT_EQ(Output(kRun + Words{Write("script", script)}), "protected\n") << script;

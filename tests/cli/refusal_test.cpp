@@ -44,13 +44,13 @@ TEST_F(Refusal, OtherProcessor) {
   const std::string bytes(reinterpret_cast<char *>(&header), sizeof header);
   ExpectFailure(kRun + Words{Write("i386", bytes)}, 125, "is not a 64-bit x86 program");
 
-  std::string arm = Read(PROGRAMS "/plain");
+  std::string arm = Read(kPlain);
   arm[offsetof(Elf64_Ehdr, e_machine)] = static_cast<char>(EM_AARCH64);
   ExpectFailure(kRun + Words{Write("arm", arm)}, 125, "is not a 64-bit x86 program");
 }
 
 TEST_F(Refusal, TruncatedFile) {
-  const std::string bytes = Read(PROGRAMS "/plain");
+  const std::string bytes = Read(kPlain);
   for (const size_t length : {4, 20, 64, 200}) {
     ExpectFailure(kRun + Words{Write("cut", bytes.substr(0, length))}, 125, "can't protect");
   }
@@ -67,7 +67,7 @@ TEST_F(Refusal, FollowsInterpreters) {
 }
 
 TEST_F(Refusal, TheFlagChangesNothingForOtherPrograms) {
-  EXPECT_EQ(Output(kRun + Words{"--allow-unprotected", PROGRAMS "/plain"}), "protected\n");
+  EXPECT_EQ(Output(kRun + Words{"--allow-unprotected", kPlain}), "protected\n");
 }
 
 // Root prepares the program, which only prints a word, and an ordinary user runs it.
@@ -84,7 +84,7 @@ class Privileges : public InFolder {
   }
 
   std::string Program(mode_t mode) {
-    return Write("program", Read(PROGRAMS "/plain"), mode);
+    return Write("program", Read(kPlain), mode);
   }
 
   Words AsUser(const Words &flags = {}) {
