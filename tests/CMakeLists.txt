@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 add_subdirectory(support)
 
 # Each area is a ctest label. See README.md.
-foreach(area heap survival fork sandbox sweep batch cli glibc programs servers)
+foreach(area heap survival signals fork stopping sandbox sweep batch cli glibc programs servers)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${area}/CMakeLists.txt")
     add_subdirectory(${area})
   endif()

@@ -5,6 +5,7 @@ target_include_directories(test_process PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 
 add_library(test_harness STATIC harness.cpp)
 target_link_libraries(test_harness PUBLIC test_process PRIVATE GTest::gtest)
+target_include_directories(test_harness PUBLIC "${PROJECT_SOURCE_DIR}/oscar/include")
 target_compile_definitions(test_harness PRIVATE
   OSCAR_COMMAND="${PROJECT_BINARY_DIR}/bin/oscar"
   OSCAR_LIBC="${PROJECT_BINARY_DIR}/lib/oscar/glibc/libc.so.6"
@@ -36,6 +37,7 @@ endfunction()
 # Registers the table in cases.cpp with ctest, under the label AREA.
 function(oscar_area area)
   add_executable(${area}_tests cases.cpp)
+  target_compile_options(${area}_tests PRIVATE -O0) # tables: only their compile time matters
   target_link_libraries(${area}_tests PRIVATE test_harness)
   gtest_discover_tests(${area}_tests TEST_PREFIX "${area}." TEST_LIST ${area}_list
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

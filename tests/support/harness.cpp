@@ -38,13 +38,16 @@ std::string Describe(const Finished &finished) {
                                       : "exit " + std::to_string(WEXITSTATUS(finished.status));
 }
 
-std::string WithAddresses(std::string pattern, const std::string &out) {
-  const size_t announcement = out.rfind(SUBJECT_ANNOUNCES);
-  if (announcement == std::string::npos) {
-    return pattern;
-  }
-  const uint64_t address =
-      std::stoull(out.substr(announcement + strlen(SUBJECT_ANNOUNCES)), nullptr, 16);
+// The number after the last `label` that the subject printed.
+uint64_t Announced(const std::string &out, const std::string &label) {
+  const size_t found = out.rfind(label);
+  return found == std::string::npos ? 0 : std::stoull(out.substr(found + label.size()), nullptr, 0);
+}
+
+std::string FillIn(std::string pattern, const std::string &out) {
+  pattern = std::regex_replace(pattern, std::regex(R"(\{usable\})"),
+                               std::to_string(Announced(out, SUBJECT_USABLE)));
+  const uint64_t address = Announced(out, SUBJECT_ANNOUNCES);
   const std::regex placeholder(R"(\{(\d+)\})");
   for (std::smatch match; std::regex_search(pattern, match, placeholder);) {
     std::ostringstream text;
@@ -100,7 +103,7 @@ class SubjectTest : public testing::Test {
     const Ending &ending = row_.ending;
     EXPECT_EQ(finished.out.rfind(SUBJECT_STARTED, 0), 0U) << "the scenario never started";
     EXPECT_EQ(Describe(finished), ending.signal == 0 ? "exit 0" : Death(ending.signal));
-    const std::string pattern = WithAddresses(ending.err, finished.out);
+    const std::string pattern = FillIn(ending.err, finished.out);
     EXPECT_TRUE(std::regex_match(finished.err, std::regex(pattern)))
         << "stderr should match: " << pattern;
   }

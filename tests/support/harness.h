@@ -17,7 +17,8 @@ enum Flags : unsigned {
 };
 
 // How a subject must end. `err` is a regular expression for all of its stderr, in which {N} stands
-// for the address N bytes past the one that the subject announced.
+// for the address N bytes past the one that the subject announced, and {usable} for the usable size
+// that it announced.
 struct Ending {
   int signal = 0;  // 0: it exits with status 0
   std::string err;
@@ -34,7 +35,10 @@ struct Case {
 std::vector<Case> Cases();
 
 inline const std::string kAnyNotices = "(oscar: notice: .*\n)*";
-inline const std::string kNotices = "(oscar: notice: .*\n)+";
+inline const std::string kOneNotice = "oscar: notice: .*\n";
+
+// With this option, settle() in a subject closes a batch.
+inline const std::string kTinyBatch = "batch_count=4";
 
 inline Ending UseAfterFree(const std::string &access, size_t offset, size_t size) {
   const std::string bytes = std::to_string(offset);

@@ -34,6 +34,12 @@ void churn(size_t size, size_t count) {
   }
 }
 
+void settle(void) {
+  if (mode() == MODE_BATCH) {
+    churn(200, 16);
+  }
+}
+
 int byte_for(size_t index) {
   return (int)(index % 251) + 1;
 }
@@ -58,9 +64,11 @@ void retire(char **objects, size_t count, size_t size) {
 
 long raw_syscall(long number, long first, long second, long third, long fourth) {
   register long r10 __asm__("r10") = fourth;
+  register long r8 __asm__("r8") = -1; /* mmap's descriptor and offset */
+  register long r9 __asm__("r9") = 0;
   __asm__ volatile("syscall"
                    : "+a"(number)
-                   : "D"(first), "S"(second), "d"(third), "r"(r10)
+                   : "D"(first), "S"(second), "d"(third), "r"(r10), "r"(r8), "r"(r9)
                    : "rcx", "r11", "memory");
   return number;
 }
@@ -73,7 +81,7 @@ bool readable(const void *address) {
 }
 
 void announce(const void *object) {
-  say(SUBJECT_ANNOUNCES "%p\n", object);
+  say(SUBJECT_ANNOUNCES "%#zx\n", (size_t)object);
 }
 
 void die_reading(const void *object, size_t offset) {
@@ -89,6 +97,10 @@ void die_writing(void *object, size_t offset) {
 }
 
 void check_protected(size_t size, size_t reuses) {
+  if (mode() == MODE_NONE) {
+    churn(size, reuses); /* a control run has no protection to check */
+    return;
+  }
   char *volatile old = dangling(size, 'o');
   CHECK_EQ(protection_of(old), OSCAR_NOT_LIVE);
   for (size_t i = 0; i < reuses; i++) {
@@ -152,7 +164,6 @@ void set_limit(int resource, size_t value) {
 }
 
 void need_guards(void) {
-  enum { GUARD_INSTALL = 102 };
   void *page = map_pages(PAGE, PROT_READ | PROT_WRITE, MAP_SHARED);
   if (madvise(page, PAGE, GUARD_INSTALL) != 0 || readable(page)) {
     skip("this kernel has no guards for shared memory");

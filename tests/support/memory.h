@@ -11,6 +11,8 @@ extern "C" {
 /* Quarantine mode revokes an object of this size at once, as trap mode does any. */
 #define LARGE (256 * KIB)
 
+enum { GUARD_INSTALL = 102 }; /* MADV_GUARD_INSTALL */
+
 /* A new object, every byte of which is `byte`. */
 char *filled(size_t size, int byte);
 bool holds(const void *object, size_t size, int byte);
@@ -18,6 +20,8 @@ bool holds(const void *object, size_t size, int byte);
 char *dangling(size_t size, int byte);
 /* Allocates, touches and frees `count` objects. */
 void churn(size_t size, size_t count);
+/* In batch mode with a small batch_count, frees enough to have all earlier frees revoked. */
+void settle(void);
 /* An array of `count` objects, filled according to their index. */
 char **population(size_t count, size_t size);
 int byte_for(size_t index);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,8 +96,9 @@ size_t next_row(const void *table, size_t rows, size_t row_size) {
 }
 
 void exec_rest(void) {
-  *--arguments = program;
-  execv(program, arguments);
+  char **command = arguments;
+  CHECK(asprintf(command, "%s/%s", dirname(program), next_word()) > 0);
+  execv(command[0], command);
   fail("execv", __FILE__, __LINE__);
 }
 

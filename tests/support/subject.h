@@ -18,6 +18,7 @@ extern "C" {
 #define PAGE ((size_t)4096)
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define NOINLINE __attribute__((noinline))
+#define UNUSED __attribute__((unused))
 
 #define SCENARIO(name)                                             \
   static void scenario_##name(void);                               \
@@ -51,7 +52,7 @@ size_t next_number(void);
 /* The row named by the next argument, in an array of structs that start with a name. */
 #define NEXT_ROW(table) (&(table)[next_row(table, COUNT(table), sizeof((table)[0]))])
 size_t next_row(const void *table, size_t rows, size_t row_size);
-/* Executes the subject afresh, with the remaining arguments as its command line. */
+/* Executes the remaining arguments, which are SUBJECT SCENARIO [ARG...] again. */
 __attribute__((noreturn)) void exec_rest(void);
 
 enum mode { MODE_NONE, MODE_TRAP, MODE_BATCH, MODE_QUARANTINE };

@@ -6,6 +6,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "support/memory.h"
@@ -20,6 +21,15 @@ static atomic_bool stopping;
 pthread_t start_thread(void *(*run)(void *), void *argument) {
   pthread_t thread = 0;
   CHECK_EQ(pthread_create(&thread, NULL, run, argument), 0);
+  return thread;
+}
+
+pthread_t start_thread_on(void *stack, size_t size, void *(*run)(void *), void *argument) {
+  pthread_attr_t attributes;
+  pthread_t thread = 0;
+  CHECK(pthread_attr_init(&attributes) == 0 &&
+        pthread_attr_setstack(&attributes, stack, size) == 0);
+  CHECK_EQ(pthread_create(&thread, &attributes, run, argument), 0);
   return thread;
 }
 
@@ -111,6 +121,23 @@ long now_ms(void) {
   struct timespec now;
   CHECK_EQ(clock_gettime(CLOCK_MONOTONIC, &now), 0);
   return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void on_heap_stack(void (*run)(void), size_t size) {
+  ucontext_t caller;
+  ucontext_t coroutine;
+  CHECK_EQ(getcontext(&coroutine), 0);
+  coroutine.uc_stack = (stack_t){.ss_sp = filled(size, 0), .ss_size = size};
+  coroutine.uc_link = &caller;
+  makecontext(&coroutine, run, 0);
+  CHECK_EQ(swapcontext(&caller, &coroutine), 0);
+  free(coroutine.uc_stack.ss_sp);
+}
+
+char *use_signal_stack(size_t size) {
+  const stack_t stack = {.ss_sp = filled(size, 0), .ss_size = size};
+  CHECK_EQ(sigaltstack(&stack, NULL), 0);
+  return stack.ss_sp;
 }
 
 void enter_jail(void) {

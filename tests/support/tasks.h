@@ -10,6 +10,7 @@
 #include "support/subject.h"
 
 pthread_t start_thread(void *(*run)(void *), void *argument);
+pthread_t start_thread_on(void *stack, size_t size, void *(*run)(void *), void *argument);
 void *join_thread(pthread_t thread);
 
 /* Background threads call `step` over and over, each with its own seed, until they are stopped. */
@@ -37,6 +38,11 @@ void handle(int signal, void (*handler)(int, siginfo_t *, void *), int flags);
 void alarm_every(long microseconds);
 void sleep_ms(long milliseconds);
 long now_ms(void);
+
+/* Runs `run` as a coroutine, on a stack of this size from malloc. */
+void on_heap_stack(void (*run)(void), size_t size);
+/* Gives this thread an alternate signal stack of this size from malloc. */
+char *use_signal_stack(size_t size);
 
 /* Enters an empty root, so with no /proc, and gives up root. Skips if that is not allowed. */
 void enter_jail(void);

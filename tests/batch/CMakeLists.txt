@@ -1,0 +1,2 @@
+oscar_subject(batch window.c)
+oscar_area(batch)

@@ -1,0 +1,2 @@
+oscar_subject(fork ways.c isolation.c instant.c state.c failures.c)
+oscar_area(fork)

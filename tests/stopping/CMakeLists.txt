@@ -1,0 +1,2 @@
+oscar_subject(stopping calls.c bystanders.c)
+oscar_area(stopping)

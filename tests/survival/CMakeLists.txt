@@ -1,0 +1,2 @@
+oscar_subject(survival limits.c fallback.c plugins.c threads.c)
+oscar_area(survival)
