@@ -1,4 +1,4 @@
-"""The command line of scripts/bench."""
+"""The command line of scripts/bench, which passes its build folder and then its own arguments."""
 
 import argparse
 import datetime
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from . import plots, tables
 from .allocators import GROUPS, Catalogue
-from .build import PROJECT, BuildTree
+from .build import BuildTree
 from .errors import RunFailed, SetupError
 from .process import check_serves_malloc
 from .results import Results, load
@@ -43,7 +43,7 @@ def _suite(text: str) -> str:
     return text
 
 
-def _parse() -> argparse.Namespace:
+def _parse(default_build: Path, words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description="Measure Oscar beside glibc and other allocators.",
@@ -63,16 +63,16 @@ def _parse() -> argparse.Namespace:
     add("--repeat", type=_positive, default=3, metavar="N", help="timed runs (default: 3)")
     add("--timeout", type=_positive, default=120, metavar="SECONDS", help="per run (default: 120)")
     add("--no-memory", action="store_true", help="leave out the runs that sample memory")
-    add("--build", type=Path, default=PROJECT / "build", metavar="DIR", help="CMake build tree")
+    add("--build", type=Path, default=default_build, metavar="DIR", help="CMake build tree")
     add("--output", type=Path, metavar="DIR", help="default: BUILD/bench-results/DATE")
     add("--report", type=Path, nargs="+", metavar="JSON", help="report on saved results instead")
-    return parser.parse_intermixed_args()
+    return parser.parse_intermixed_args(words)
 
 
-def _describe_setup() -> dict[str, str]:
+def _describe_setup(words: list[str]) -> dict[str, str]:
     cpu = re.findall(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)[0]
     return {
-        "command": f"`{shlex.join(['scripts/bench', *sys.argv[1:]])}`",
+        "command": f"`{shlex.join(['scripts/bench', *words])}`",
         "processor": f"{cpu}, {len(os.sched_getaffinity(0))} cores",
         "system": f"Linux {platform.release()}, {' '.join(platform.libc_ver())}",
         "vm.max_map_count": Path("/proc/sys/vm/max_map_count").read_text().strip(),
@@ -129,15 +129,15 @@ def _publish(results: Results, output: Path) -> None:
     print(f"results are in {output}", file=sys.stderr)
 
 
-def main() -> int:
+def main(default_build: Path, words: list[str]) -> int:
     """Returns 1 if a run failed. A missed target is a result, not an error."""
-    arguments = _parse()
+    arguments = _parse(default_build, words)
     now = datetime.datetime.now().astimezone()
     output = arguments.output or arguments.build / f"bench-results/{now:%Y%m%d-%H%M%S}"
     if arguments.report:
         _publish(load(arguments.report), output)
         return 0
-    results = Results(_describe_setup())
+    results = Results(_describe_setup(words))
     try:
         with tempfile.TemporaryDirectory(prefix="oscar-bench-") as scratch:
             _measure(arguments, Path(scratch), results)
@@ -149,7 +149,7 @@ def main() -> int:
 
 if __name__ == "__main__":
     try:
-        sys.exit(main())
+        sys.exit(main(Path(sys.argv[1]), sys.argv[2:]))
     except (SetupError, RunFailed, OSError) as error:
         print(f"scripts/bench: {error}", file=sys.stderr)
         sys.exit(2)

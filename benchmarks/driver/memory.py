@@ -37,20 +37,22 @@ def _sample(leader: int, shared_before: int) -> dict[str, float]:
             pss += rollup["Pss"]
             rss += rollup["Rss"]
             mapped_shared += rollup["Pss_Shmem"]
+    total = pss + page_tables + vmas * VMA_BYTES
+    # A slab page that no view maps at the moment is in nobody's PSS.
+    unmapped = max(0, _system_shared_bytes() - shared_before - mapped_shared)
     return {
-        "memory_mib": (pss + page_tables + vmas * VMA_BYTES) / MIB,
+        "memory_mib": total / MIB,
+        "with_unmapped_mib": (total + unmapped) / MIB,
         "rss_mib": rss / MIB,
         "page_tables_mib": page_tables / MIB,
         "vmas": vmas,
-        # A slab page that no view maps at the moment is in nobody's PSS.
-        "unmapped_mib": max(0, _system_shared_bytes() - shared_before - mapped_shared) / MIB,
     }
 
 
 def run_sampled(
     command: Command, allocator: Allocator, step: float, timeout: float
 ) -> tuple[dict[str, float], Outcome]:
-    """Samples after every `step` seconds of running, and keeps the sample with the most memory.
+    """Samples after every `step` seconds of running, and returns the peak of each metric.
 
     The processes are stopped meanwhile. Reading smaps takes longer the more aliases there are,
     so a program left running would be sampled least on the allocators that alias most.
@@ -67,4 +69,4 @@ def run_sampled(
         outcome = running.finish(timeout)
     if not samples:
         raise RunFailed("ended before its memory could be sampled")
-    return max(samples, key=lambda sample: sample["memory_mib"]), outcome
+    return {name: max(sample[name] for sample in samples) for name in samples[0]}, outcome

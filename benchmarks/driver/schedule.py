@@ -57,7 +57,7 @@ def interleave(
         steps += [(c, a, c.measure_memory) for c in cases if c.measure_memory for a in allocators]
 
     failed = set()
-    with tqdm(steps, desc=suite.name, unit="run", disable=None) as progress:
+    with tqdm(steps, desc=suite.name, unit="run", disable=not sys.stderr.isatty()) as progress:
         for number, (case, allocator, measure) in enumerate(progress, start=1):
             label = f"{case.name} on {allocator.name}"
             if label in failed:

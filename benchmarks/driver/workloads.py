@@ -50,7 +50,7 @@ def _lua(inputs: Inputs, size: Size) -> Workload:
 
 
 def _jq(inputs: Inputs, size: Size) -> Workload:
-    files = [inputs.orders_json(size.items(5000))] * size.rounds
+    files = [inputs.orders_json(size.items(3000))] * size.rounds
     return Workload(Command(["jq", "-c", "-f", _SOURCES / "regions.jq", *files]))
 
 
@@ -60,7 +60,7 @@ def _xmllint(inputs: Inputs, size: Size) -> Workload:
 
 
 def _xalan(inputs: Inputs, size: Size) -> Workload:
-    orders = inputs.orders_xml(size.total(8000))
+    orders = inputs.orders_xml(size.total(3000))
     return Workload(Command(["Xalan", orders, _SOURCES / "invoices.xsl"]))
 
 

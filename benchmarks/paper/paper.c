@@ -196,7 +196,7 @@ static bool too_large(size_t size) {
   return true;
 }
 
-void *malloc(size_t size) {
+static void *allocate(size_t size) {
   if (too_large(size)) return NULL;
   size_t slot = slot_for(size);
   pthread_mutex_lock(&lock);
@@ -204,6 +204,10 @@ void *malloc(size_t size) {
   pthread_mutex_unlock(&lock);
   header_of(object)->slot = slot;
   return object;
+}
+
+void *malloc(size_t size) {
+  return allocate(size);
 }
 
 void free(void *object) {
@@ -222,7 +226,7 @@ size_t malloc_usable_size(void *object) {
 void *calloc(size_t count, size_t each) {
   size_t size;
   if (__builtin_mul_overflow(count, each, &size)) size = SIZE_MAX;
-  void *object = malloc(size);
+  void *object = allocate(size);
   if (object != NULL && header_of(object)->slot < LARGE) memset(object, 0, size);
   return object;
 }
@@ -237,7 +241,7 @@ static void *grow_private(char *object, size_t slot) {
 }
 
 void *realloc(void *object, size_t size) {
-  if (object == NULL) return malloc(size);
+  if (object == NULL) return allocate(size);
   if (too_large(size)) return NULL;
   size_t usable = malloc_usable_size(object);
   if (size <= usable && size >= usable / 2) return object;
@@ -246,7 +250,7 @@ void *realloc(void *object, size_t size) {
   if (HAS(PRIVATE_LARGE) && usable >= LARGE && size > usable && shift_of(object) == 0) {
     return grow_private(object, slot_for(size));
   }
-  void *moved = malloc(size);
+  void *moved = allocate(size);
   if (moved == NULL) return NULL;
   memcpy(moved, object, size < usable ? size : usable);
   free(object);
@@ -254,9 +258,9 @@ void *realloc(void *object, size_t size) {
 }
 
 void *memalign(size_t alignment, size_t size) {
-  if (alignment <= ALIGNMENT) return malloc(size);
+  if (alignment <= ALIGNMENT) return allocate(size);
   if (too_large(size) || too_large(alignment)) return NULL;
-  char *object = malloc(size + alignment);
+  char *object = allocate(size + alignment);
   if (object == NULL) return NULL;
   size_t shift = -(uintptr_t)object & (alignment - 1);
   if (shift != 0) header_of(object + shift)->slot = shift + ALIGNED_TAG;

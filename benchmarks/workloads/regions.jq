@@ -1,5 +1,5 @@
 # Revenue, best customers and vocabulary of each region.
-map(. + {total: (.items | map(.quantity * .price) | add), words: (.note | split(" "))})
+map(. + {total: (.items | map(.quantity * .price) | add), words: [.note | scan("[a-z]+")]})
 | group_by(.region)[]
 | {
     region: .[0].region,

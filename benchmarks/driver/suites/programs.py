@@ -80,7 +80,7 @@ def _cases(names: tuple[str, ...], context: Context) -> list[Case]:
 
 def _ablation_cases(context: Context) -> list[Case]:
     """The paper's design needs a VMA per live object, so these build a small heap many times."""
-    size = Size(heap=1 / 16, rounds=16 if context.large else 4)
+    size = Size(heap=1 / 24, rounds=24 if context.large else 6)
     return [Case(name, _Program(name, size, context).time) for name in ALLOCATION_HEAVY]
 
 
