@@ -51,7 +51,7 @@ def draw(results: Results, directory: Path) -> None:
         for name, metric in METRICS.items():
             chosen = results.of(suite).having(name)
             allocators = [allocator for allocator in chosen.allocators() if allocator != BASELINE]
-            if metric.plotted and allocators:
+            if metric.plotted and allocators and BASELINE in chosen.allocators():
                 figure = _chart(chosen, allocators, name, f"{suite}: {metric.title}")
                 # Text as text, and no date or random ids, keep the files small and diffable.
                 with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": suite}):
