@@ -100,8 +100,8 @@ SCENARIO(child_killed_halfway) {
   for (size_t i = 0; i < VICTIMS; i++) {
     const long child =
         syscall(SYS_clone, CLONE_PARENT_SETTID | SIGCHLD, 0, &victims->pids[i], 0, 0);
-    while (child == 0) {
-      pause();
+    if (child == 0) {
+      _exit(pause());
     }
     CHECK(child > 0);
     CHECK_EQ(wait_status((pid_t)child), SIGKILL);

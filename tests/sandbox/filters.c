@@ -99,7 +99,7 @@ static void restrict_openssh_memory(void) {
                          advice == MADV_DONTFORK || advice == MADV_DONTDUMP ||
                          advice == MADV_WIPEONFORK;
     rule(allowed ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EINVAL), SYS_madvise,
-         SCMP_A2(SCMP_CMP_EQ, advice));
+         SCMP_A2(SCMP_CMP_EQ, advice, 0));
   }
   const uint64_t flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_FIXED_NOREPLACE;
   for (uint64_t flag = 1; flag <= UINT32_MAX; flag *= 2) {
@@ -164,7 +164,7 @@ static void mdwe(void) {
 /* What a kernel before 6.13 answers. */
 static void no_guards(void) {
   begin(SCMP_ACT_ALLOW);
-  rule(SCMP_ACT_ERRNO(EINVAL), SYS_madvise, SCMP_A2(SCMP_CMP_GE, GUARD_INSTALL));
+  rule(SCMP_ACT_ERRNO(EINVAL), SYS_madvise, SCMP_A2(SCMP_CMP_GE, GUARD_INSTALL, 0));
   load();
 }
 
@@ -176,7 +176,7 @@ static void no_process_madvise(void) {
 
 static void guards_kill(void) {
   begin(SCMP_ACT_ALLOW);
-  rule(SCMP_ACT_KILL_PROCESS, SYS_madvise, SCMP_A2(SCMP_CMP_GE, GUARD_INSTALL));
+  rule(SCMP_ACT_KILL_PROCESS, SYS_madvise, SCMP_A2(SCMP_CMP_GE, GUARD_INSTALL, 0));
   load();
 }
 

@@ -39,12 +39,13 @@ SCENARIO(handler_allocates) {
   check_heap();
 }
 
-static void leave(UNUSED int signal) {
+static void leave(UNUSED int signal, UNUSED siginfo_t *info, UNUSED void *context) {
   exit(0);
 }
 
 static void exit_from_handler(void) {
-  CHECK(atexit(check_heap) == 0 && signal(SIGALRM, leave) != SIG_ERR);
+  CHECK_EQ(atexit(check_heap), 0);
+  handle(SIGALRM, leave, 0);
   alarm_every(2000);
   allocate_until(1);
 }
@@ -57,7 +58,7 @@ SCENARIO(handler_exits) {
 
 static sigjmp_buf restart;
 
-static void jump_out(UNUSED int signal) {
+static void jump_out(UNUSED int signal, UNUSED siginfo_t *info, UNUSED void *context) {
   if (++handled == SIGNALS) {
     alarm_every(0);
   }
@@ -65,7 +66,7 @@ static void jump_out(UNUSED int signal) {
 }
 
 SCENARIO(handler_jumps) {
-  CHECK(signal(SIGALRM, jump_out) != SIG_ERR);
+  handle(SIGALRM, jump_out, 0);
   if (sigsetjmp(restart, 1) == 0) {
     alarm_every(PERIOD_US);
   }
@@ -114,7 +115,7 @@ static void install(void) {
 
 /* Real-time signals queue, so bursts must arrive whole and in order. */
 static void *send_bursts(void *unused) {
-  const int burst = (flags & SA_NODEFER) != 0 ? 1 : 4;
+  const int burst = (flags & (SA_NODEFER | SA_RESETHAND)) != 0 ? 1 : 4;
   for (int sent = 0; sent < SIGNALS; sent++) {
     while (sent % burst == 0 && handled < sent) {
       CHECK_EQ(usleep(PERIOD_US), 0);

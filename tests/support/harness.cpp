@@ -27,7 +27,7 @@ std::vector<std::string> Words(const std::string &text) {
 }
 
 std::string Death(int signal) {
-  return std::string("killed by SIG") + sigabbrev_np(signal);
+  return std::string("killed: ") + strsignal(signal);
 }
 
 std::string Describe(const Finished &finished) {

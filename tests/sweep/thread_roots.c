@@ -151,14 +151,15 @@ static void in_thread(void (*holder)(void), void (*body)(void)) {
   CHECK_EQ(munmap(stack, MIB), 0);
 }
 
-#define HOLDERS(X)                                                                  \
-  X(scratch_register)                                                               \
-  X(saved_register)                                                                 \
-  X(red_zone)                                                                       \
-  X(xmm_register)                                                                   \
-  X(ymm_register)                                                                   \
-  X(zmm_register) X(register_asleep) X(stack_asleep) X(stack_running) X(thread_tls) \
-      X(signals_blocked) X(stack_under_a_handler) X(moving)
+#define HOLDERS(X)                                                                     \
+  X(scratch_register)                                                                  \
+  X(saved_register)                                                                    \
+  X(red_zone)                                                                          \
+  X(xmm_register)                                                                      \
+  X(ymm_register)                                                                      \
+  X(zmm_register)                                                                      \
+  X(register_asleep) X(stack_asleep) X(stack_running) X(thread_tls) X(signals_blocked) \
+      X(stack_under_a_handler) X(moving)
 
 #define DEFINE(name)                          \
   static void in_##name(void (*body)(void)) { \
