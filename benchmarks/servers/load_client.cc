@@ -47,6 +47,7 @@ class TlsClient {
     const int connection = Connect(port_);
     SSL *tls = SSL_new(context);
     CheckTls(tls != nullptr && SSL_set_fd(tls, connection) == 1, "SSL_new");
+    CheckTls(SSL_set1_groups_list(tls, "X25519") == 1, "SSL_set1_groups_list");  // as the server
     CheckTls(SSL_connect(tls) == 1, "SSL_connect");
     constexpr std::string_view kGet = "GET /index.html HTTP/1.0\r\n\r\n";
     CheckTls(SSL_write(tls, kGet.data(), kGet.size()) > 0, "SSL_write");
