@@ -1,2 +1,35 @@
 add_library(oscar_options STATIC base/options.c base/text.c)
 target_include_directories(oscar_options PUBLIC .)
+
+# Both routes compile these.
+file(GLOB layers CONFIGURE_DEPENDS base/*.c base/*.S report/*.c map/*.c threads/*.c shadow/*.c
+     sweep/*.c heap/*.c pool/*.c fault/*.c ../fork_wrapper/*.c)
+set(entry_points clone.c limits.c malloc.c malloc_info.c mappings.c runtime.c syscall.c)
+set(preload_only blocking.c jemalloc.c new.c redirect.c route_preload.c sigaction.c symbols.c)
+list(TRANSFORM entry_points PREPEND preload/)
+list(TRANSFORM preload_only PREPEND preload/)
+
+add_library(oscar SHARED ${layers} ${entry_points} ${preload_only})
+add_library(oscar_libc_runtime OBJECT EXCLUDE_FROM_ALL ${layers} ${entry_points}
+            preload/route_libc.c)
+target_compile_definitions(oscar_libc_runtime PRIVATE OSCAR_IN_LIBC)
+
+foreach(target oscar oscar_libc_runtime)
+  target_include_directories(${target} PRIVATE . include ../fork_wrapper)
+  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden
+                                             POSITION_INDEPENDENT_CODE ON)
+  # A fork child runs without its TLS for a while, and the stack protector's canary lives there.
+  target_compile_options(${target} PRIVATE -fno-stack-protector -fno-plt -U_FORTIFY_SOURCE
+                         -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free
+                         -fasynchronous-unwind-tables -fno-strict-aliasing)
+endforeach()
+
+# Loaded late, it would split the heap in two, so dlopen is refused.
+target_link_options(oscar PRIVATE LINKER:-z,now,-z,relro,-z,defs,-z,initfirst,-z,nodlopen,-z,nodelete
+                    LINKER:--hash-style=gnu)
+target_include_directories(oscar INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                           $<INSTALL_INTERFACE:include>)
+set_target_properties(oscar PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+install(TARGETS oscar LIBRARY DESTINATION lib)
+install(DIRECTORY include/oscar DESTINATION include)

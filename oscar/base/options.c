@@ -27,9 +27,15 @@ static bool is_blank(char c) {
   return c == ' ' || c == '\t' || c == '\r';
 }
 
+static bool ends_in_escape(struct slice s) {
+  size_t backslashes = 0;
+  while (backslashes + 1 < s.length && s.at[s.length - 2 - backslashes] == '\\') backslashes++;
+  return backslashes % 2;
+}
+
 static struct slice trim(struct slice s) {
   while (s.length && is_blank(*s.at)) s.at++, s.length--;
-  while (s.length && is_blank(s.at[s.length - 1])) s.length--;
+  while (s.length && is_blank(s.at[s.length - 1]) && !ends_in_escape(s)) s.length--;
   return s;
 }
 

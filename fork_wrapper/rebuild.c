@@ -1,0 +1,107 @@
+#include "rebuild.h"
+
+#include <string.h>
+
+#include "base/os.h"
+#include "heap/arena.h"
+#include "map/ledger.h"
+#include "shadow/quota.h"
+#include "shadow/revoke.h"
+
+enum { RANGES_MAX = 1024 }; /* UIO_MAXIOV */
+
+static void each_shared_view(void (*visit)(struct view *, void *), void *argument) {
+  for (struct arena *arena = arenas; arena < arenas + ARENA_COUNT; arena++) {
+    LIST_EACH (&arena->views, struct view, region.link, view) {
+      if (view->canonical) visit(view, argument);
+    }
+  }
+}
+
+static void count_pieces(struct view *view, void *argument) {
+  size_t *pieces = argument;
+  ++*pieces;
+  for (size_t from, to = 0; revoke_next_run(view, SHADOW_DEAD, &from, &to);) {
+    *pieces += from && to < view->pages;
+  }
+}
+
+bool rebuild_prepare(struct snapshot *snapshot) {
+  /* Like the child's aliases, this one is refused near the mapping limit and in some sandboxes. */
+  uintptr_t spare = snapshot->start + snapshot->bytes;
+  if (os_alias(spare, PAGE, spare + PAGE)) return false;
+  snapshot->guards = revoke_can_guard(spare + PAGE);
+  if (!sandbox_permits(SYS_madvise, OS_ARGS(spare, PAGE, MADV_DONTFORK))) return false;
+  size_t pieces = 0;
+  if (!snapshot->guards) each_shared_view(count_pieces, &pieces);
+  return !pieces || pieces < quota_mapping_limit() / 4 * 3;
+}
+
+static void must(long result) {
+  if (os_failed(result)) os_fatal("can't rebuild the heap in a fork child", result);
+}
+
+/* These calls skip the sandbox check, which reads TLS. rebuild_prepare has made it. */
+static void remap(uintptr_t from, size_t old_bytes, size_t bytes, uintptr_t to) {
+  must(OS_CALL(SYS_mremap, from, old_bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, to));
+}
+
+/* Records are written only where they change, as each write copies a page. */
+static void map_view(struct view *view, void *unused) {
+  (void)unused;
+  remap(view->canonical, 0, view->pages * PAGE, view->region.start);
+  if (view->prefaulted > view->cursor) view->prefaulted = view->cursor;
+}
+
+static void restore_protections(const struct view *view) {
+  uintptr_t end = view_page(view, view->pages);
+  for (struct mapping mapping = {.end = view->region.start}; ledger_next(&mapping, end);) {
+    must(OS_TRY(SYS_mprotect, mapping.start, mapping.end - mapping.start, mapping.protection));
+  }
+}
+
+struct revoker {
+  bool guards;
+  size_t count;
+  struct iovec ranges[RANGES_MAX];
+};
+
+static void install_guards(struct revoker *revoker) {
+  if (!os_advise_many(revoker->ranges, revoker->count, ADVICE_GUARD)) must(-ENOMEM);
+  revoker->count = 0;
+}
+
+static void revoke_dead(struct view *view, void *argument) {
+  struct revoker *revoker = argument;
+  if (view->region.tainted) restore_protections(view);
+  if (view->split) {
+    quota_count(1 - view->mappings, 0);
+    memset(view->holes, 0, sizeof view->holes);
+    view->mappings = 1;
+    view->split = false;
+  }
+  for (size_t from, to = 0; revoke_next_run(view, SHADOW_DEAD, &from, &to);) {
+    if (!revoker->guards) {
+      if (!revoke_by_unmapping(view, from, to, PAST_QUOTA)) must(-ENOMEM);
+      continue;
+    }
+    if (!view->guarded) view->guarded = true;
+    revoker->ranges[revoker->count++] =
+        (struct iovec){(void *)view_page(view, from), (to - from) * PAGE};
+    if (revoker->count == RANGES_MAX) install_guards(revoker);
+  }
+}
+
+void rebuild(const struct snapshot *snapshot) {
+  uintptr_t canonical = areas[AREA_CANONICAL].start;
+  must(OS_CALL(SYS_munmap, snapshot->start + snapshot->bytes, SNAPSHOT_SPARE_PAGES * PAGE));
+  remap(snapshot->start, snapshot->bytes, snapshot->bytes, canonical);
+  must(OS_CALL(SYS_madvise, canonical, snapshot->bytes, MADV_DONTFORK));
+  each_shared_view(map_view, NULL);
+
+  struct revoker revoker;
+  revoker.guards = snapshot->guards;
+  revoker.count = 0;
+  each_shared_view(revoke_dead, &revoker);
+  install_guards(&revoker);
+}

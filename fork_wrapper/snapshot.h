@@ -1,0 +1,22 @@
+/* Owns the copy of the shared heap that a fork child gets: one mapping, laid out like the canonical
+ * area, with data only in the pages that hold objects. The world is stopped. */
+#ifndef OSCAR_FORK_WRAPPER_SNAPSHOT_H
+#define OSCAR_FORK_WRAPPER_SNAPSHOT_H
+
+#include "base/common.h"
+
+struct snapshot {
+  uintptr_t start;
+  size_t bytes; /* of slabs; the spare pages for rebuild_prepare follow */
+  bool guards;  /* the child will be able to install guards */
+};
+
+enum { SNAPSHOT_SPARE_PAGES = 2 };
+
+/* False if the memory can't be had. */
+MUST_USE bool snapshot_take(struct snapshot *snapshot);
+
+/* In the parent. */
+void snapshot_drop(const struct snapshot *snapshot);
+
+#endif

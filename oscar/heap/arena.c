@@ -1,0 +1,241 @@
+#include "heap/arena.h"
+
+#include "base/options.h"
+#include "heap/batch.h"
+#include "heap/lane.h"
+#include "heap/pressure.h"
+#include "shadow/mark.h"
+#include "shadow/revoke.h"
+
+enum { AHEAD_MIN = 4, AHEAD_MAX = 256, BACKOFF = 256 };
+
+struct arena arenas[ARENA_COUNT];
+static THREAD_LOCAL uint8_t own_arena;
+
+/* A request that fits no gap spends the pages that it skips, so very different sizes stay apart. */
+static size_t lane_for(size_t room, size_t alignment) {
+  if (alignment >= PAGE || room > SHARED_SIZE_MAX) return PRIVATE_LANE;
+  size_t size = max_size(room, alignment);
+  return (size_t)(size > 160) + (size > 1024) + (size > 6 * KIB);
+}
+
+static struct arena *enter_own_arena(void) {
+  struct arena *arena = &arenas[own_arena];
+  if (__libc_single_threaded) return arena;
+  if (!mutex_try(&locks[arena_lock(arena)].word)) {
+    /* Threads that only free would follow to any arena. */
+    if (RELAXED_LOAD(arena->last_user) != &own_arena) own_arena = (own_arena + 1) % ARENA_COUNT;
+    arena = &arenas[own_arena];
+    lock(arena_lock(arena));
+  }
+  RELAXED_STORE(arena->last_user, &own_arena);
+  return arena;
+}
+
+static size_t find_in_run(const struct view *view, size_t room, size_t alignment) {
+  if (view->slab) return shared_slab_find(view->slab, view->cursor, view->limit, room, alignment);
+  size_t offset = align_up(view->cursor * PAGE, alignment);
+  return offset + max_size(room, 1) <= view->limit * PAGE ? offset : NO_ROOM;
+}
+
+static size_t find_in_view(struct lane *lane, size_t room, size_t alignment) {
+  for (struct view *view = lane->current; view; lane->offered += view->limit - view->cursor) {
+    size_t offset = find_in_run(view, room, alignment);
+    if (offset != NO_ROOM || !view_next_run(view)) return offset;
+  }
+  return NO_ROOM;
+}
+
+static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t size) {
+  struct view *view = lane->current;
+  uintptr_t address = view_hand_out(view, offset, size);
+  lane->served += (uint32_t)(view->cursor - offset / PAGE);
+  arena->allocations++;
+  arena->live_bytes += arena_usable_size(view, size);
+  if (!view->slab) return (void *)address;
+
+  shared_slab_assign(view->slab, offset, granules_for(size), true);
+  if (UNLIKELY(view->cursor > view->prefaulted)) {
+    lane->ahead = (uint32_t)min_size(max_size((size_t)lane->ahead * 2, AHEAD_MIN), AHEAD_MAX);
+    view_prefault(view, offset / PAGE, (size_t)view->cursor + lane->ahead - 1);
+  }
+  return (void *)address;
+}
+
+void *arena_alloc(size_t size, size_t room, size_t alignment, long *error) {
+  struct arena *arena = enter_own_arena();
+  struct lane *lane = &arena->lanes[lane_for(room, alignment)];
+  size_t offset;
+  while (UNLIKELY((offset = find_in_view(lane, room, alignment)) == NO_ROOM)) {
+    if (arena->backoff) {
+      arena->backoff--;
+      break;
+    }
+    arena->error = lane_advance(arena, lane, room, alignment);
+    if (arena->error) arena->backoff = BACKOFF;
+  }
+  *error = arena->error;
+  void *object = offset == NO_ROOM ? NULL : place(arena, lane, offset, size);
+  unlock(arena_lock(arena));
+  return object;
+}
+
+/* ---- Freeing ---- */
+
+void arena_bury(struct view *view, size_t page, enum shadow_state state) {
+  struct arena *arena = &arenas[view->arena];
+  struct entry entry = view->entries[page];
+  size_t pages = entry_pages(entry);
+  if (entry.state == SHADOW_HELD) {
+    view->held--;
+    view->unrevoked = (uint16_t)min_size(view->unrevoked, view->held);
+    arena->held--;
+    arena->held_bytes -= arena_usable_size(view, entry.size);
+  }
+  view->entries[page].state = state;
+  view->objects--;
+  view->waste += (uint16_t)pages;
+  RELAXED_STORE(arena->waste, RELAXED_LOAD(arena->waste) + pages);
+
+  struct shared_slab *slab = view->slab;
+  if (!slab) return;
+  shared_slab_assign(slab, page * PAGE + entry.offset, granules_for(entry.size), false);
+  if (UNLIKELY(!slab_is_roomy(slab)) && slab->granules <= slab->reopen_at) {
+    list_push(&lane_of(view)->roomy, &slab->roomy);
+  }
+}
+
+static bool destroy(struct view *view, bool refresh) {
+  struct arena *arena = &arenas[view->arena];
+  struct lane *lane = lane_of(view);
+  struct view *fresh = refresh ? view_refresh(view) : NULL;
+  if (!fresh && !view_unmap(view)) return false;
+  if (fresh) {
+    lane_adopt(lane, arena, fresh, view->slab);
+    list_push(&lane->ready, &fresh->ready);
+  }
+  for (size_t page = 0; view->held; page++) {
+    if (view->entries[page].state == SHADOW_HELD) arena_bury(view, page, SHADOW_DEAD);
+  }
+  RELAXED_STORE(arena->waste, RELAXED_LOAD(arena->waste) - view->waste);
+  list_remove(&view->region.link);
+  list_remove(&view->ready);
+  list_remove(&view->waiting);
+  lane_forget_view(lane, view->slab);
+  mark_retire(&view->region);
+  return true;
+}
+
+bool arena_settle(struct view *view) {
+  struct lane *lane = lane_of(view);
+  if (view->objects != view->held || view == lane->current) return false;
+  bool worth_moving = view->held > view->pages / 16 && view->slab && view->slab == lane->slab;
+  return destroy(view, worth_moving);
+}
+
+void arena_drop_spare_views(struct arena *arena) {
+  for (struct lane *lane = arena->lanes; lane < arena->lanes + LANE_COUNT; lane++) {
+    LIST_EACH (&lane->ready, struct view, ready, view) {
+      if (!view->objects) destroy(view, false);
+    }
+  }
+}
+
+static void hold(struct arena *arena, struct view *view, size_t page) {
+  view->entries[page].state = SHADOW_HELD;
+  view->held++;
+  arena->held++;
+  arena->held_bytes += arena_usable_size(view, view->entries[page].size);
+}
+
+static void revoke_now(struct arena *arena, struct view *view, size_t page) {
+  size_t end = page + entry_pages(view->entries[page]);
+  bool revoked = false;
+  view->entries[page].state = SHADOW_DYING;
+  if (revoke_prepare_guard(view)) {
+    unlock(arena_lock(arena));
+    revoked = revoke_by_guard(view_page(view, page), (end - page) * PAGE);
+    lock(arena_lock(arena));
+  }
+  if (LIKELY(revoked) || revoke_by_unmapping(view, page, end, WITHIN_QUOTA)) {
+    arena_bury(view, page, SHADOW_DEAD);
+  } else {
+    hold(arena, view, page);
+    view->unrevoked++;
+    pressure_note_unrevoked(view->entries[page].size);
+  }
+  /* The view's other objects may have gone in the meantime. */
+  if (UNLIKELY(view->objects == view->held)) arena_settle(view);
+}
+
+/* Locks the view's arena and returns it, if a live object starts at `address`. The record may be
+ * stale if the address is. */
+INLINE struct arena *enter_owner(struct view *view, uintptr_t address, size_t *page) {
+  struct arena *arena = &arenas[view->arena % ARENA_COUNT];
+  lock(arena_lock(arena));
+  *page = address / PAGE % CHUNK_PAGES;
+  if (LIKELY(region_at(address) == &view->region && view->arena == arena - arenas &&
+             *page < view->pages && view->entries[*page].state == SHADOW_LIVE &&
+             view->entries[*page].offset == address % PAGE)) {
+    return arena;
+  }
+  unlock(arena_lock(arena));
+  return NULL;
+}
+
+bool arena_free(struct view *view, uintptr_t address) {
+  size_t page;
+  struct arena *arena = enter_owner(view, address, &page);
+  if (!arena) return false;
+  size_t bytes = arena_usable_size(view, view->entries[page].size);
+  arena->live_bytes -= bytes;
+  if (oscar_options.mode == MODE_BATCH) {
+    hold(arena, view, page);
+    batch_add(arena, view, bytes);
+  } else if (view->objects == view->held + 1 && view != lane_of(view)->current) {
+    /* The last object takes the whole view with it, in the one call. */
+    hold(arena, view, page);
+    if (!arena_settle(view)) batch_revoke_held(view);
+  } else {
+    revoke_now(arena, view, page);
+  }
+  unlock(arena_lock(arena));
+  return true;
+}
+
+static bool refit(struct shared_slab *slab, size_t offset, size_t old_size, size_t size) {
+  size_t first = offset / GRANULE, had = granules_for(old_size), wanted = granules_for(size);
+  if (bits_find(slab->taken, first + had, first + wanted, true) < first + wanted) return false;
+  shared_slab_assign(slab, offset, had, false);
+  shared_slab_assign(slab, offset, wanted, true);
+  return true;
+}
+
+bool arena_resize(struct view *view, uintptr_t address, size_t size) {
+  size_t page;
+  struct arena *arena = size <= SHADOW_SIZE_MAX ? enter_owner(view, address, &page) : NULL;
+  if (!arena) return false;
+  struct entry old = view->entries[page], resized = {SHADOW_LIVE, old.offset, size};
+  bool fits = entry_pages(resized) == entry_pages(old) &&
+              (!view->slab || refit(view->slab, address - view->region.start, old.size, size));
+  if (fits) {
+    view->entries[page] = resized;
+    arena->live_bytes += arena_usable_size(view, size) - arena_usable_size(view, old.size);
+  }
+  unlock(arena_lock(arena));
+  return fits;
+}
+
+bool arenas_trim(void) {
+  bool any = false;
+  for (struct arena *arena = arenas; arena < arenas + ARENA_COUNT; arena++) {
+    lock(arena_lock(arena));
+    batch_flush(arena);
+    arena_drop_spare_views(arena);
+    for (struct lane *lane = arena->lanes; lane < arena->lanes + LANE_COUNT; lane++) {
+      LIST_EACH (&lane->roomy, struct shared_slab, roomy, slab) any |= shared_slab_trim(slab);
+    }
+    unlock(arena_lock(arena));
+  }
+  return shared_slabs_trim() || any;
+}

@@ -1,0 +1,88 @@
+/* Owns objects that have a shadow in a view: placing, resizing and revoking them.
+ *
+ * An arena is a lock and a few lanes. A lane serves a band of sizes from one view at a time. A
+ * thread stays with an arena until it finds another thread allocating there; an object goes back to
+ * the arena that it came from. A slot is released only after its shadow has been revoked.
+ *
+ * Every call is made inside a critical section. */
+#ifndef OSCAR_HEAP_ARENA_H
+#define OSCAR_HEAP_ARENA_H
+
+#include "base/lock.h"
+#include "heap/shared_slab.h"
+#include "shadow/view.h"
+
+/* Above this, moving private pages is cheaper than aliasing and guarding shared ones. */
+#define SHARED_SIZE_MAX (32 * KIB)
+
+enum { SHARED_LANES = 4, PRIVATE_LANE = SHARED_LANES, LANE_COUNT };
+
+struct lane {
+  struct view *current;
+  struct shared_slab *slab; /* that of the latest view */
+  struct list roomy;        /* slabs */
+  struct list ready;        /* views that are mapped and have pages to offer */
+  uint32_t slabs;
+  uint32_t offered, served; /* pages of the current view */
+  uint32_t ahead;           /* pages to prefault next */
+  uint32_t churn;           /* views made since the slab was widened, or the process forked */
+};
+
+struct arena {
+  _Alignas(CACHE_LINE) struct lane lanes[LANE_COUNT];
+  struct list views;
+  struct list waiting; /* views with frees in the batch window */
+  size_t waiting_count, waiting_bytes;
+  size_t held, held_bytes;
+  size_t allocations, live_bytes;
+  _Atomic size_t waste; /* the sum over its views */
+  const void *_Atomic last_user;
+  unsigned backoff; /* requests to refuse before asking the kernel again */
+  long error;       /* why */
+};
+
+SHARED_VARIABLE struct arena arenas[ARENA_COUNT];
+
+INLINE enum lock arena_lock(const struct arena *arena) {
+  return LOCK_ARENA + (arena - arenas);
+}
+
+/* Looks for a place with `room` bytes, so that the object can grow there, and takes `size` of them.
+ * Page alignment, or a size above SHARED_SIZE_MAX, gives private zeroed pages. Both may be at most
+ * SHADOW_SIZE_MAX. Returns NULL with -errno in *error. */
+void *arena_alloc(size_t size, size_t room, size_t alignment, long *error);
+
+/* `view` is what region_at gave for `address`. False if no live object starts there. */
+MUST_USE bool arena_free(struct view *view, uintptr_t address);
+
+/* Changes the size of a live object without moving it, if its shadow keeps the same pages. */
+MUST_USE bool arena_resize(struct view *view, uintptr_t address, size_t size);
+
+INLINE size_t arena_usable_size(const struct view *view, size_t size) {
+  if (view->slab) return granules_for(size) * GRANULE;
+  return align_up(max_size(size, 1), PAGE);
+}
+
+/* Returns unused memory to the system. True if there was any. */
+bool arenas_trim(void);
+
+/* ---- For batch.c and recycle.c, with the arena locked or the world stopped ---- */
+
+INLINE struct lane *lane_of(const struct view *view) {
+  return &arenas[view->arena].lanes[view->lane];
+}
+
+INLINE bool slab_is_roomy(const struct shared_slab *slab) {
+  return !slab || is_linked(&slab->roomy);
+}
+
+/* Releases the slot of a dying or held object that nothing can reach now, and gives it `state`. */
+void arena_bury(struct view *view, size_t page, enum shadow_state state);
+
+/* Destroys the view if it has no live object and is not in use. True if it did. */
+bool arena_settle(struct view *view);
+
+/* Destroys the ready views that hold no object. */
+void arena_drop_spare_views(struct arena *arena);
+
+#endif

@@ -1,0 +1,147 @@
+#include "heap/collector.h"
+
+#include "base/options.h"
+#include "base/os.h"
+#include "heap/cache.h"
+#include "heap/large.h"
+#include "heap/private_slab.h"
+#include "heap/quarantine.h"
+#include "heap/recycle.h"
+#include "heap/shared_slab.h"
+#include "report/counters.h"
+#include "shadow/mark.h"
+#include "sweep/foreign.h"
+#include "sweep/roots.h"
+#include "sweep/scan.h"
+#include "sweep/workers.h"
+#include "threads/self.h"
+#include "threads/world.h"
+
+#define PATIENCE ((uint64_t)1000000000)
+enum { FAILURES_BEFORE_NOTICE = 8, REST_FACTOR = 16, UNITS_PER_JOB = 16 };
+
+struct sweep {
+  unsigned reasons;
+  bool trim;
+  uintptr_t late_write;
+};
+
+static bool started;
+static unsigned failures; /* in a row */
+static _Atomic uint64_t rest_until;
+
+void collector_start(void) {
+  roots_start();
+  started = true;
+}
+
+static size_t private_jobs(void) {
+  return divide_up(units_span / UNIT, UNITS_PER_JOB);
+}
+
+static void scan_job(size_t job) {
+  if (job >= private_jobs()) {
+    recycle_scan_slab(job - private_jobs());
+    return;
+  }
+  size_t end = min_size((job + 1) * UNITS_PER_JOB, units_span / UNIT);
+  for (size_t unit = job * UNITS_PER_JOB; unit < end; unit++) quarantine_scan_unit(unit);
+}
+
+static void follow_reached(void) {
+  bool plain;
+  for (uintptr_t start, end; scan_next_reached(&start, &end, &plain);) {
+    if (plain) {
+      scan_range(start, end);
+    } else {
+      foreign_scan(start, end);
+      workers_run(NULL, 0, 0);
+    }
+  }
+}
+
+static bool scan_everything(void) {
+  foreign_begin();
+  roots_scan();
+  large_scan();
+  recycle_scan_private_views();
+  quarantine_scan_foreign();
+  workers_run(scan_job, private_jobs() + shared_slab_count(),
+              private_slabs_bytes() + shared_slabs_bytes());
+  follow_reached();
+  return foreign_end();
+}
+
+static long sweep_stopped_world(void *argument) {
+  struct sweep *sweep = argument;
+  sweep->reasons |= pressure;
+  bool reuse = sweep->reasons & PRESSURE_VIEWS, addresses = sweep->reasons & PRESSURE_ADDRESSES;
+  size_t held = recycle_begin();
+  if (addresses) mark_drop_history();
+  bool shadows = reuse || held;
+  bool ready = scan_begin(shadows);
+  bool complete = ready && scan_expect(quarantine_begin() + held) && scan_everything();
+
+  struct quarantine_outcome outcome =
+      ready ? quarantine_end(complete) : (struct quarantine_outcome){0};
+  if (shadows) held = recycle_end(complete, reuse);
+  if (complete && addresses) {
+    mark_recycle();
+  } else if (shadows) {
+    mark_forget_seen();
+  }
+  scan_end();
+  sweep->late_write = outcome.late_write;
+  if (!complete) return false;
+
+  counters.failed_frees = outcome.kept_objects + held;
+  pressure_note_sweep(foreign_bytes(), outcome.kept_bytes);
+  caches_mark_owned();
+  private_slabs_reorganize(sweep->trim ? 0 : 2 * pressure_threshold());
+  pressure = 0;
+  return true;
+}
+
+static void account(bool complete, uint64_t began) {
+  uint64_t now = os_now(), pause = (now - began) / 1000;
+  counters.pause_total_us += pause;
+  counters.pause_max_us = max_size(counters.pause_max_us, pause);
+  if (complete) {
+    counters.sweeps++;
+    failures = 0;
+    rest_until = 0;
+    return;
+  }
+  counters.failed_sweeps++;
+  pressure = 0;
+  rest_until = now + (now - began) * min_size(++failures, REST_FACTOR);
+  if (failures == FAILURES_BEFORE_NOTICE) report_notice(NOTICE_SWEEPS_FAIL);
+}
+
+static bool run(struct sweep sweep, bool forced) {
+  /* A vfork child would take its parent's threads for dead. */
+  if (!started || self.depth || os_in_borrowed_memory()) return false;
+  long complete = true; /* by another thread, while this one waited */
+  world_lock();
+  if (forced || pressure) {
+    uint64_t began = os_now();
+    if (!world_run(sweep_stopped_world, &sweep, PATIENCE, &complete)) complete = false;
+    account(complete, began);
+  }
+  world_unlock();
+  if (sweep.late_write)
+    report_late_write(sweep.late_write, private_slab_describe(sweep.late_write));
+  return complete;
+}
+
+bool collector_relieve(void) {
+  if (RELAXED_LOAD(rest_until) && os_now() < RELAXED_LOAD(rest_until)) {
+    pressure = 0;
+    return false;
+  }
+  return run((struct sweep){0}, false);
+}
+
+bool collector_force(bool trim) {
+  return run((struct sweep){.trim = trim}, true);
+}

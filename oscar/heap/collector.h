@@ -1,0 +1,22 @@
+/* Runs a sweep from start to finish: stops the world, scans the roots and the live heap, follows
+ * pointers through the freed objects that it reached, and releases the rest. It releases nothing
+ * unless it saw everything. Call these outside any critical section. */
+#ifndef OSCAR_HEAP_COLLECTOR_H
+#define OSCAR_HEAP_COLLECTOR_H
+
+#include "heap/pressure.h"
+
+/* Sweeps may run from now on. */
+void collector_start(void);
+
+/* Sweeps if there is pressure, and no recent sweep has failed. True if a sweep completed. */
+bool collector_relieve(void);
+
+INLINE bool collector_poll(void) {
+  return UNLIKELY(RELAXED_LOAD(pressure)) && collector_relieve();
+}
+
+/* Sweeps now. With `trim`, keeps no vacant page. */
+bool collector_force(bool trim);
+
+#endif

@@ -1,0 +1,288 @@
+#include "heap/heap.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "base/options.h"
+#include "base/os.h"
+#include "heap/arena.h"
+#include "heap/batch.h"
+#include "heap/budget.h"
+#include "heap/cache.h"
+#include "heap/collector.h"
+#include "heap/large.h"
+#include "heap/private_slab.h"
+#include "report/counters.h"
+#include "report/output.h"
+#include "shadow/quota.h"
+#include "threads/self.h"
+
+enum { EXIT_BAD_OPTIONS = 125 };
+
+extern void *__libc_stack_end;
+
+static bool started;
+static pthread_key_t exit_key;
+
+/* ---- Starting and ending ---- */
+
+/* libc may not have set `environ` yet, so read the array that the kernel put on the stack. */
+static const char *find_options(void) {
+  static const char prefix[] = "OSCAR_OPTIONS=";
+  if (getauxval(AT_SECURE)) return NULL;
+  const long *arguments = __libc_stack_end;
+  for (char *const *entry = (char *const *)(arguments + *arguments + 2); *entry; entry++) {
+    if (strncmp(*entry, prefix, sizeof prefix - 1) == 0) return *entry + sizeof prefix - 1;
+  }
+  return NULL;
+}
+
+static _Noreturn void refuse_options(const struct text *reason) {
+  struct text line = {0};
+  text_add(&line, "oscar: OSCAR_OPTIONS: ");
+  text_add(&line, reason->bytes);
+  *oscar_options.log = '\0';
+  output_report(&line);
+  _exit(EXIT_BAD_OPTIONS);
+}
+
+static void on_thread_exit(void *unused) {
+  (void)unused;
+  critical_enter();
+  local.ended = true;
+  cache_release();
+  batch_flush_all();
+  critical_leave();
+}
+
+NOINLINE void heap_start(void) {
+  if (started) return;
+  started = true;
+  os_pid = OS_CALL(SYS_getpid, 0);
+  struct text reason = {0};
+  if (!options_parse(&oscar_options, find_options(), &reason)) refuse_options(&reason);
+  long error = output_start();
+  if (error) {
+    text_add(&reason, "can't open the log '");
+    text_add_escaped(&reason, oscar_options.log, strlen(oscar_options.log));
+    text_add(&reason, "', so lines go to stderr: ");
+    text_add(&reason, strerrordesc_np((int)-error));
+    report_notice_text(reason.bytes);
+  }
+  layout_start();
+  error = pthread_key_create(&exit_key, on_thread_exit);
+  if (error) os_fatal("pthread_key_create failed", -error);
+}
+
+static NOINLINE void enroll(void) {
+  heap_start();
+  local.enrolled = true; /* first, as pthread_setspecific may allocate */
+  local.ended = pthread_setspecific(exit_key, &local) != 0;
+}
+
+/* ---- Allocating ---- */
+
+static void *alloc_in_view(struct request request, size_t room, long *error) {
+  void *object = arena_alloc(request.size, room, request.alignment, error);
+  bool shared = room <= SHARED_SIZE_MAX && request.alignment < PAGE;
+  if (object && request.zeroed && shared) memset(object, 0, granules_for(request.size) * GRANULE);
+  return object;
+}
+
+static void *alloc_shadowed(struct request request, size_t room, long *error) {
+  size_t size = request.size;
+  if (size <= SHARED_SIZE_MAX && request.alignment <= SHARED_SIZE_MAX) {
+    return alloc_in_view(request, min_size(room, SHARED_SIZE_MAX), error);
+  }
+  bool fits_view = size <= SHADOW_SIZE_MAX && request.alignment <= SHADOW_SIZE_MAX;
+  if (fits_view && quota_is_tight()) {
+    request.alignment = max_size(request.alignment, PAGE);
+    return alloc_in_view(request, size, error);
+  }
+  return large_alloc(size, room, request.alignment, request.zeroed, error);
+}
+
+/* In quarantine mode. Returns NULL with no error for an object that is not to have a shadow. */
+static void *alloc_if_chosen(struct request request, size_t room, long *error) {
+  if (class_of(request.size, request.alignment) == SPAN_CLASS) {
+    return large_alloc(request.size, room, request.alignment, request.zeroed, error);
+  }
+  struct cache *cache = cache_acquire();
+  if (!cache || local.ended) return NULL;
+  if (!oscar_options.trap_budget) local.fast = cache;
+  if (!oscar_options.trap_budget || !budget_admits(cache, request.site)) return NULL;
+  uint64_t began = os_now();
+  void *object = alloc_shadowed(request, room, error);
+  budget_charge_alloc(began);
+  return object;
+}
+
+static void *alloc_once(struct request request, size_t room, bool last_try) {
+  long error = 0;
+  critical_enter();
+  void *object = oscar_options.mode == MODE_QUARANTINE ? alloc_if_chosen(request, room, &error)
+                                                       : alloc_shadowed(request, room, &error);
+  /* A sweep that is due may make a shadow possible, so that comes before falling back. */
+  if (!object && (!error || last_try || !(pressure & PRESSURE_VIEWS))) {
+    size_t size = room < CLASS_LIMIT ? (request.size + room) / 2 : request.size;
+    object = cache_alloc(size, request.alignment);
+    if (object && error) {
+      counters.fallbacks++;
+      quota_explain(error);
+    }
+    if (!object) {
+      large_make_way(SIZE_MAX);
+      pressure_check_quarantine(true);
+    }
+  }
+  critical_leave();
+  return object;
+}
+
+/* `room` is the size to which the object is likely to grow. */
+static void *alloc(struct request request, size_t room) {
+  if (UNLIKELY(!local.enrolled)) enroll();
+  if (UNLIKELY(request.size >= LAYOUT_BYTES || request.alignment >= LAYOUT_BYTES)) return NULL;
+  void *object = alloc_once(request, room, false);
+  collector_poll();
+  return LIKELY(object) ? object : alloc_once(request, request.size, true);
+}
+
+void *heap_alloc(struct request request) {
+  return alloc(request, request.size);
+}
+
+/* ---- Freeing ---- */
+
+static bool free_shadowed(struct region *region, uintptr_t address) {
+  if (region->kind == REGION_LARGE) return large_free(region, address);
+  if (region->kind != REGION_VIEW) return false;
+  if (oscar_options.mode != MODE_QUARANTINE) return arena_free((struct view *)region, address);
+  uint64_t began = os_now();
+  bool freed = arena_free((struct view *)region, address);
+  budget_charge_free(began);
+  return freed;
+}
+
+void heap_free(void *object) {
+  if (UNLIKELY(!local.enrolled)) enroll();
+  uintptr_t address = (uintptr_t)object;
+  critical_enter();
+  struct region *region = region_at(address);
+  bool freed = region ? free_shadowed(region, address) : cache_free(address);
+  critical_leave();
+  if (UNLIKELY(!freed)) report_bad_free(address, heap_describe(address));
+  collector_poll();
+}
+
+/* ---- Existing objects ---- */
+
+struct object heap_describe(uintptr_t address) {
+  uint32_t word = chunk_word_at(address);
+  const struct region *region = chunk_region(word);
+  if (word == CHUNK_VACANT) return private_slab_describe(address);
+  if (region && region->kind == REGION_VIEW)
+    return view_describe((const struct view *)region, address);
+  if (region && region->kind == REGION_LARGE) return large_describe(region, address);
+  return (struct object){.state = OBJECT_FORGOTTEN};
+}
+
+size_t heap_usable_size(const void *object) {
+  uintptr_t address = (uintptr_t)object;
+  struct object found = heap_describe(address);
+  if (found.state != OBJECT_LIVE || found.start != address) report_bad_free(address, found);
+  if (!found.shadowed) return found.size;
+  const struct region *region = region_at(address);
+  if (region->kind == REGION_LARGE) return large_usable_size(found.size);
+  return arena_usable_size((const struct view *)region, found.size);
+}
+
+size_t heap_good_size(size_t size, size_t alignment) {
+  heap_start();
+  if (oscar_options.mode == MODE_QUARANTINE && class_of(size, alignment) != SPAN_CLASS) {
+    /* Which tier a sampled object lands in is not known yet. */
+    return oscar_options.trap_budget ? size : class_slot_size(class_of(size, alignment)) - 1;
+  }
+  if (size > SHARED_SIZE_MAX || alignment >= PAGE) return large_usable_size(size);
+  return granules_for(size) * GRANULE;
+}
+
+static void *resize(void *object, size_t usable, size_t size, bool may_move) {
+  struct region *region = region_at((uintptr_t)object);
+  if (!region) return size <= usable && (size >= usable / 2 || usable < 64) ? object : NULL;
+  if (size >= LAYOUT_BYTES) return NULL;
+  critical_enter();
+  if (region->kind == REGION_LARGE) {
+    object = size > SHARED_SIZE_MAX / 2 ? large_resize(region, size, may_move) : NULL;
+  } else if (!arena_resize((struct view *)region, (uintptr_t)object, size)) {
+    object = NULL;
+  }
+  critical_leave();
+  return object;
+}
+
+bool heap_resize_in_place(void *object, size_t size) {
+  return resize(object, heap_usable_size(object), size, false);
+}
+
+void *heap_realloc(void *object, struct request request) {
+  size_t usable = heap_usable_size(object), size = request.size;
+  if ((uintptr_t)object % request.alignment == 0) {
+    void *resized = resize(object, usable, size, request.alignment <= CHUNK);
+    if (resized) return resized;
+  }
+  /* An object that grows by small steps will probably take more. */
+  size_t room = size > usable ? max_size(size, usable + usable / 2) : size;
+  void *moved = alloc(request, room);
+  if (!moved) return size <= usable && (uintptr_t)object % request.alignment == 0 ? object : NULL;
+  memcpy(moved, object, min_size(usable, size));
+  if (!cache_try_free(object)) heap_free(object);
+  return moved;
+}
+
+void heap_taint(uintptr_t start, uintptr_t end) {
+  start = max_size(start, layout_base());
+  end = min_size(end, areas[AREA_SHADOWS].start + chunk_count * CHUNK);
+  for (uintptr_t at = align_down(start, UNIT); at < end; at += UNIT) {
+    struct region *region = region_at(at);
+    struct slab *slab = slab_at(at);
+    if (region) region->tainted = true;
+    if (slab) slab->tainted = true;
+  }
+}
+
+/* ---- The whole heap ---- */
+
+bool heap_trim(void) {
+  heap_start();
+  size_t before = private_slabs_bytes();
+  if (before) collector_force(true);
+  critical_enter();
+  bool any = arenas_trim();
+  any |= large_make_way(SIZE_MAX);
+  critical_leave();
+  return any || private_slabs_bytes() < before;
+}
+
+struct oscar_stats heap_stats(void) {
+  struct oscar_stats stats = counters_read();
+  critical_enter();
+  for (struct arena *arena = arenas; arena < arenas + ARENA_COUNT; arena++) {
+    lock(arena_lock(arena));
+    stats.allocations += arena->allocations;
+    stats.shadowed += arena->allocations;
+    stats.live_bytes += arena->live_bytes;
+    stats.quarantine_bytes += arena->held_bytes;
+    unlock(arena_lock(arena));
+  }
+  stats.heap_bytes += shared_slabs_bytes();
+  large_add_stats(&stats);
+  private_slabs_add_stats(&stats);
+  caches_add_stats(&stats);
+  critical_leave();
+  /* Private views are counted only by their objects. */
+  stats.heap_bytes = max_size(stats.heap_bytes, stats.live_bytes + stats.quarantine_bytes);
+  return stats;
+}

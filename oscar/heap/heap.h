@@ -1,0 +1,50 @@
+/* The heap as the exported functions see it. It picks the tier for each object by mode and size,
+ * falls back to the quarantine, and starts the sweeps that are due.
+ *
+ * Call these outside any critical section. They keep errno. A pointer that is not the start of a
+ * live object aborts the process with a report, except where noted. */
+#ifndef OSCAR_HEAP_HEAP_H
+#define OSCAR_HEAP_HEAP_H
+
+#include <oscar/oscar.h>
+
+#include "report/report.h"
+
+struct request {
+  size_t size;
+  size_t alignment; /* a power of two, at least GRANULE */
+  bool zeroed;
+  uintptr_t site; /* the caller's return address */
+};
+
+/* Reads the options and lays out the address space, once. malloc may run before any constructor. */
+void heap_start(void);
+
+/* NULL if nothing can be had. */
+void *heap_alloc(struct request request);
+
+void heap_free(void *object);
+
+/* Returns the object's address, or NULL with the object as it was. */
+void *heap_realloc(void *object, struct request request);
+
+/* Resizes the object if that needs no move. */
+bool heap_resize_in_place(void *object, size_t size);
+
+size_t heap_usable_size(const void *object);
+
+/* What a request would get. */
+size_t heap_good_size(size_t size, size_t alignment);
+
+/* For any address. Takes no lock, so a signal handler may call it. */
+struct object heap_describe(uintptr_t address);
+
+/* The program is changing the protection of this range, or giving advice for it. */
+void heap_taint(uintptr_t start, uintptr_t end);
+
+/* Returns what it can to the system. True if there was anything. */
+bool heap_trim(void);
+
+struct oscar_stats heap_stats(void);
+
+#endif

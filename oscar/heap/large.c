@@ -1,0 +1,260 @@
+#include "heap/large.h"
+
+#include <string.h>
+
+#include "base/lock.h"
+#include "base/meta.h"
+#include "base/os.h"
+#include "heap/pressure.h"
+#include "shadow/mark.h"
+#include "shadow/quota.h"
+#include "sweep/foreign.h"
+
+enum { SPARES_MAX = 16 };
+#define SPARE_BYTES_MAX (64 * MIB)
+#define SPARE_SIZE_MAX (32 * MIB)
+#define CLEAR_MAX MIB /* a bigger calloc takes new pages, as most of them may never be touched */
+
+enum large_state { LARGE_SPARE, LARGE_LIVE, LARGE_FREED };
+
+struct large {
+  struct region region;
+  size_t size;
+  size_t
+      mapped; /* less than its chunks, so that an end pointer is inside and mappings never merge */
+  enum large_state state;
+};
+
+static struct list live;
+static size_t allocations, live_bytes, mapped_bytes;
+static struct large *spares[SPARES_MAX]; /* oldest first */
+static _Atomic size_t spare_count;
+static size_t spare_bytes, growth;
+
+/* ---- Blocks ---- */
+
+struct source {
+  const struct large *from; /* NULL for new pages */
+  size_t bytes;
+};
+
+static long map_block(uintptr_t start, void *argument) {
+  const struct source *source = argument;
+  if (!source->from) return os_map_private(start, source->bytes);
+  long error = os_reserve(start, source->bytes);
+  if (error) return error;
+  error = os_move(source->from->region.start, source->from->mapped, start, source->bytes);
+  if (error) os_unmap(start, source->bytes);
+  return error;
+}
+
+static struct large *new_block(struct source source, size_t room, size_t alignment, long *error) {
+  struct large *block = meta_alloc(sizeof *block);
+  *error = -ENOMEM;
+  if (!block) return NULL;
+  block->region.kind = REGION_LARGE;
+  block->mapped = source.bytes;
+  *error =
+      mark_claim(&block->region, max_size(room, source.bytes) + 1, alignment, map_block, &source);
+  pressure_check_addresses();
+  if (!*error) return block;
+  meta_free(block);
+  return NULL;
+}
+
+static void unmap_block(struct large *block) {
+  os_unmap(block->region.start, block->mapped);
+  quota_count(-1, 0);
+  mark_retire(&block->region);
+}
+
+static bool fit_in_place(struct large *block, size_t bytes) {
+  uintptr_t start = block->region.start;
+  if (bytes >= block->region.chunks * CHUNK) return false;
+  if (bytes > block->mapped && !os_extend(start + block->mapped, bytes - block->mapped))
+    return false;
+  if (bytes < block->mapped && !os_try_unmap(start + bytes, block->mapped - bytes)) return false;
+  block->mapped = bytes;
+  return true;
+}
+
+/* ---- Spare blocks ---- */
+
+static struct large *remove_spare(size_t index) {
+  struct large *block = spares[index];
+  spare_bytes -= block->mapped;
+  spare_count--;
+  for (size_t i = index; i < spare_count; i++) spares[i] = spares[i + 1];
+  return block;
+}
+
+static size_t distance(size_t a, size_t b) {
+  return a > b ? a - b : b - a;
+}
+
+static struct large *take_spare(size_t bytes) {
+  size_t best = SPARES_MAX;
+  lock(LOCK_LARGE);
+  for (size_t i = 0; i < spare_count; i++) {
+    const struct large *block = spares[i];
+    if (block->mapped > 2 * bytes || bytes >= block->region.chunks * CHUNK) continue;
+    if (best == SPARES_MAX ||
+        distance(block->mapped, bytes) <= distance(spares[best]->mapped, bytes)) {
+      best = i;
+    }
+  }
+  struct large *block = best == SPARES_MAX ? NULL : remove_spare(best);
+  if (block) growth = 0;
+  unlock(LOCK_LARGE);
+  return block;
+}
+
+static void keep_spare(struct large *block) {
+  for (;;) {
+    lock(LOCK_LARGE);
+    bool full = spare_count == SPARES_MAX || spare_bytes + block->mapped > SPARE_BYTES_MAX;
+    struct large *oldest = full ? remove_spare(0) : NULL;
+    if (!full) {
+      spares[spare_count++] = block;
+      spare_bytes += block->mapped;
+    }
+    unlock(LOCK_LARGE);
+    if (!oldest) return;
+    unmap_block(oldest);
+  }
+}
+
+bool large_make_way(size_t bytes) {
+  bool any = false;
+  for (size_t added = bytes; RELAXED_LOAD(spare_count); added = 0, any = true) {
+    lock(LOCK_LARGE);
+    growth += min_size(added, SPARE_BYTES_MAX);
+    struct large *oldest = NULL;
+    if (spare_count && (bytes == SIZE_MAX || growth >= spares[0]->mapped / 2)) {
+      oldest = remove_spare(0);
+      growth -= min_size(growth, oldest->mapped);
+    }
+    if (!spare_count) growth = 0;
+    unlock(LOCK_LARGE);
+    if (!oldest) break;
+    unmap_block(oldest);
+  }
+  return any;
+}
+
+/* ---- Objects ---- */
+
+static void *enlist(struct large *block, size_t size, bool is_new) {
+  lock(LOCK_LARGE);
+  block->size = size;
+  block->state = LARGE_LIVE;
+  list_push(&live, &block->region.link);
+  allocations += is_new;
+  live_bytes += large_usable_size(size);
+  mapped_bytes += block->mapped;
+  unlock(LOCK_LARGE);
+  return (void *)block->region.start;
+}
+
+/* Makes the object the caller's alone. The record may be stale if the address is. */
+static struct large *delist(struct region *region, uintptr_t address, enum large_state state) {
+  struct large *block = (struct large *)region;
+  lock(LOCK_LARGE);
+  bool valid = region_at(address) == region && region->start == address && is_linked(&region->link);
+  if (valid) {
+    block->state = state;
+    list_remove(&region->link);
+    live_bytes -= large_usable_size(block->size);
+    mapped_bytes -= block->mapped;
+  }
+  unlock(LOCK_LARGE);
+  return valid ? block : NULL;
+}
+
+void *large_alloc(size_t size, size_t room, size_t alignment, bool zeroed, long *error) {
+  size_t bytes = large_usable_size(size);
+  bool reusable = alignment <= CHUNK && !(zeroed && bytes > CLEAR_MAX);
+  struct large *block = reusable ? take_spare(bytes) : NULL;
+  if (block) {
+    size_t dirty = min_size(block->mapped, bytes);
+    bool close_enough = block->mapped >= bytes && block->mapped - bytes <= bytes / 4;
+    if (close_enough || fit_in_place(block, bytes)) {
+      if (zeroed) memset((void *)block->region.start, 0, dirty);
+      return enlist(block, size, true);
+    }
+    unmap_block(block);
+  }
+  large_make_way(bytes);
+  pressure_check_quarantine(false);
+  *error = quota_check(0);
+  block = *error ? NULL : new_block((struct source){NULL, bytes}, room, alignment, error);
+  if (!block) return NULL;
+  quota_count(1, 0);
+  return enlist(block, size, true);
+}
+
+bool large_free(struct region *region, uintptr_t address) {
+  struct large *block = delist(region, address, LARGE_FREED);
+  if (!block) return false;
+  long error;
+  struct large *spare = NULL;
+  if (block->mapped <= SPARE_SIZE_MAX && !region->tainted) {
+    spare = new_block((struct source){block, block->mapped}, 0, CHUNK, &error);
+  }
+  if (spare) {
+    mark_retire(region);
+    keep_spare(spare);
+  } else {
+    unmap_block(block);
+  }
+  return true;
+}
+
+void *large_resize(struct region *region, size_t size, bool may_move) {
+  /* The program may have split the mapping, and the ledger would not follow a move. */
+  struct large *block = region->tainted ? NULL : delist(region, region->start, LARGE_LIVE);
+  if (!block) return NULL;
+  size_t bytes = large_usable_size(size);
+  /* Untouched pages cost nothing, and spare a growing object a system call for each step. */
+  size_t roomy =
+      bytes > block->mapped ? max_size(bytes, align_up(block->mapped / 8 * 9, PAGE)) : bytes;
+  bool close_enough = bytes <= block->mapped && block->mapped - bytes <= bytes / 4;
+  if (bytes > block->mapped) large_make_way(bytes - block->mapped);
+  if (close_enough || fit_in_place(block, roomy) || fit_in_place(block, bytes)) {
+    return enlist(block, size, false);
+  }
+  long error;
+  struct large *moved = NULL;
+  if (may_move) moved = new_block((struct source){block, bytes}, 2 * bytes, CHUNK, &error);
+  if (!moved) {
+    enlist(block, block->size, false);
+    return NULL;
+  }
+  block->state = LARGE_FREED;
+  mark_retire(region);
+  return enlist(moved, size, true);
+}
+
+struct object large_describe(const struct region *region, uintptr_t address) {
+  const struct large *block = (const struct large *)region;
+  if (block->state == LARGE_SPARE || address - region->start >= block->mapped) {
+    return (struct object){0};
+  }
+  return (struct object){block->state == LARGE_LIVE ? OBJECT_LIVE : OBJECT_FREED, true,
+                         region->start, block->size};
+}
+
+void large_scan(void) {
+  LIST_EACH (&live, struct large, region.link, block) {
+    foreign_scan(block->region.start, block->region.start + large_usable_size(block->size));
+  }
+}
+
+void large_add_stats(struct oscar_stats *stats) {
+  lock(LOCK_LARGE);
+  stats->allocations += allocations;
+  stats->shadowed += allocations;
+  stats->live_bytes += live_bytes;
+  stats->heap_bytes += mapped_bytes + spare_bytes;
+  unlock(LOCK_LARGE);
+}

@@ -1,0 +1,79 @@
+#include "heap/pressure.h"
+
+#include "base/options.h"
+#include "heap/arena.h"
+#include "heap/private_slab.h"
+#include "report/counters.h"
+#include "shadow/mark.h"
+#include "shadow/quota.h"
+#include "threads/world.h"
+
+/* Below these, the fixed cost of a sweep outweighs what it gains. */
+#define QUARANTINE_MIN (2 * MIB)
+#define QUARANTINE_PER_THREAD (128 * KIB)
+#define IDLE_QUARANTINE_MIN (16 * MIB)
+#define VIEW_WASTE_MIN MIB
+
+/* What a dead shadow costs while its view is pinned: a page-table entry and an entry of ours. */
+#define DEAD_SHADOW_BYTES (sizeof(uint64_t) + sizeof(struct entry))
+
+_Atomic unsigned pressure;
+static _Atomic size_t freed; /* since the last sweep */
+static _Atomic size_t unreleased_bytes, outside_slabs;
+
+static void raise_flag(unsigned flag) {
+  if (!(RELAXED_LOAD(pressure) & flag)) pressure |= flag;
+}
+
+/* What a sweep would have to read. */
+static size_t live_bytes(void) {
+  size_t slabs = private_slabs_bytes() + shared_slabs_bytes();
+  size_t dead = RELAXED_LOAD(freed) + RELAXED_LOAD(unreleased_bytes);
+  return slabs - min_size(dead, slabs) + RELAXED_LOAD(outside_slabs);
+}
+
+size_t pressure_threshold(void) {
+  size_t share =
+      (live_bytes() + RELAXED_LOAD(unreleased_bytes)) / 100 * oscar_options.sweep_percent;
+  return max_size(share, QUARANTINE_MIN + world_population() * QUARANTINE_PER_THREAD);
+}
+
+void pressure_check_quarantine(bool failed) {
+  size_t bytes = RELAXED_LOAD(freed);
+  if (failed ? bytes : bytes >= pressure_threshold()) raise_flag(PRESSURE_QUARANTINE);
+}
+
+/* Usually a sweep waits until the heap would grow. But a program may free most of its memory and
+ * then allocate nothing for hours. */
+void pressure_note_freed(size_t bytes) {
+  size_t total = freed += bytes;
+  if (total >= IDLE_QUARANTINE_MIN && total >= 2 * live_bytes()) pressure_check_quarantine(false);
+}
+
+void pressure_note_unrevoked(size_t bytes) {
+  counters.unrevoked++;
+  report_notice(NOTICE_UNREVOKED);
+  freed += bytes;
+  pressure_check_quarantine(false);
+}
+
+void pressure_check_addresses(void) {
+  if (mark_under_pressure()) raise_flag(PRESSURE_ADDRESSES | PRESSURE_VIEWS);
+}
+
+void pressure_check_views(bool failed) {
+  if (!oscar_options.recycle) return;
+  pressure_check_addresses();
+  size_t waste = 0;
+  for (size_t i = 0; i < ARENA_COUNT; i++) waste += RELAXED_LOAD(arenas[i].waste);
+  size_t allowed = max_size(VIEW_WASTE_MIN, live_bytes() / 16) / DEAD_SHADOW_BYTES;
+  if (quota_is_tight()) allowed /= 4;
+  if (failed) allowed /= 64;
+  if (waste >= allowed) raise_flag(PRESSURE_VIEWS);
+}
+
+void pressure_note_sweep(size_t outside_bytes, size_t unreleased) {
+  freed = 0;
+  outside_slabs = outside_bytes;
+  unreleased_bytes = unreleased;
+}

@@ -1,0 +1,211 @@
+#include "heap/private_slab.h"
+
+#include <string.h>
+
+#include "base/bits.h"
+#include "base/lock.h"
+#include "base/meta.h"
+#include "base/os.h"
+#include "heap/large.h"
+#include "heap/pressure.h"
+#include "heap/size_class.h"
+#include "map/ledger.h"
+
+enum { HINTS = 16, IDLE_SWEEPS = 4 };
+
+static struct slab *_Atomic listed[CLASS_COUNT];
+static _Atomic size_t slab_bytes;
+static size_t span_allocations;
+
+/* No run of i + 1 vacant units starts below hints[i]. */
+static size_t hints[HINTS];
+
+static size_t unit_count(void) {
+  return units_span / UNIT;
+}
+
+static uintptr_t unit_start(size_t index) {
+  return areas[AREA_PRIVATE].start + index * UNIT;
+}
+
+static size_t find_units(size_t count, size_t alignment) {
+  size_t *hint = &hints[min_size(count, HINTS) - 1], first = *hint;
+  for (size_t at = first;; at++) {
+    first = (align_up(unit_start(first), alignment) - unit_start(0)) / UNIT;
+    at = max_size(at, first);
+    if (at >= unit_count() || at == first + count) break;
+    if (unit_table()[at].states) first = at + 1;
+  }
+  if (count <= HINTS && alignment == UNIT) *hint = first;
+  return first;
+}
+
+static struct slab *create(size_t size_class, size_t slot_size, size_t units, size_t alignment) {
+  size_t slots = units * UNIT / slot_size, padded = align_up(slots + 1, SLOT_GROUP);
+  size_t first = find_units(units, alignment), end = first + units;
+  if (!area_grow(AREA_PRIVATE, end * UNIT) || !area_grow(AREA_UNITS, end * sizeof(struct slab))) {
+    return NULL;
+  }
+  uint8_t *states = meta_alloc(padded);
+  if (!states) return NULL;
+  memset(states + slots, SLOT_NONE, padded - slots);
+
+  struct slab slab = {.start = unit_start(first),
+                      .states = states,
+                      .slot_size = slot_size,
+                      .units = (uint32_t)units,
+                      .slots = (uint32_t)slots,
+                      .size_class = (uint8_t)size_class,
+                      .resident = true};
+  if (slots > 1) slab.reciprocal = ((uint64_t)1 << RECIPROCAL_SHIFT) / slot_size + 1;
+  size_t growth = 0;
+  for (size_t i = first; i < end; i++) {
+    slab.dirty |= unit_table()[i].dirty;
+    growth += unit_table()[i].resident ? 0 : UNIT;
+  }
+  for (size_t i = first; i < end; i++) memcpy(&unit_table()[i], &slab, sizeof slab);
+  units_span = max_size(units_span, end * UNIT);
+  slab_bytes += units * UNIT;
+  if (growth) {
+    large_make_way(growth);
+    pressure_check_quarantine(false);
+  }
+  return &unit_table()[first];
+}
+
+struct slab *private_slab_take(size_t size_class) {
+  struct slab *slab = listed[size_class];
+  while (slab && !atomic_compare_exchange_weak(&listed[size_class], &slab, slab->next)) continue;
+  if (slab) {
+    slab->idle_sweeps = 0;
+    slab->resident = true;
+    return slab;
+  }
+  size_t slot_size = class_slot_size(size_class);
+  size_t units = divide_up(slot_size * (slot_size < 32 * KIB ? 7 : 4), UNIT);
+  lock(LOCK_PRIVATE_SLABS);
+  slab = create(size_class, slot_size, units, UNIT);
+  unlock(LOCK_PRIVATE_SLABS);
+  return slab;
+}
+
+void *private_slab_alloc_span(size_t size, size_t alignment) {
+  size_t capacity = areas[AREA_PRIVATE].capacity, units = size / UNIT + 1;
+  if (size >= capacity || alignment >= capacity) return NULL;
+  lock(LOCK_PRIVATE_SLABS);
+  struct slab *slab = create(SPAN_CLASS, units * UNIT, units, max_size(alignment, UNIT));
+  if (slab) slab->states[0] = SLOT_LIVE;
+  span_allocations += slab != NULL;
+  unlock(LOCK_PRIVATE_SLABS);
+  if (!slab) return NULL;
+  return slab->dirty ? memset((void *)slab->start, 0, slab->slot_size) : (void *)slab->start;
+}
+
+bool private_slab_match(const struct slab *slab, enum slot_state state,
+                        uint64_t bits[SLAB_GROUPS_MAX]) {
+  uint64_t any = 0;
+  for (size_t group = 0; group < slab_groups(slab); group++) {
+    any |= bits[group] = arch_match_bytes(slab->states + group * SLOT_GROUP, (uint8_t)state);
+  }
+  return any;
+}
+
+size_t private_slab_count(const struct slab *slab, enum slot_state state) {
+  size_t count = 0;
+  for (size_t group = 0; group < slab_groups(slab); group++) {
+    count += arch_count_bytes(slab->states + group * SLOT_GROUP, (uint8_t)state);
+  }
+  return count;
+}
+
+struct object private_slab_describe(uintptr_t address) {
+  const struct slab *slab = slab_at(address);
+  if (!slab) return (struct object){0};
+  size_t index = slot_index(slab, address);
+  uint8_t state = slab->states[index];
+  if (state == SLOT_VACANT || state == SLOT_NONE) return (struct object){0};
+  return (struct object){state == SLOT_LIVE ? OBJECT_LIVE : OBJECT_FREED, false,
+                         slot_start(slab, index), slab->slot_size - 1};
+}
+
+size_t private_slabs_bytes(void) {
+  return RELAXED_LOAD(slab_bytes);
+}
+
+struct slab *private_slab_next(const struct slab *slab) {
+  size_t index = slab ? (size_t)(slab - unit_table()) + slab->units : 0;
+  while (index < unit_count() && !unit_table()[index].states) index++;
+  return index < unit_count() ? &unit_table()[index] : NULL;
+}
+
+void private_slabs_add_stats(struct oscar_stats *stats) {
+  lock(LOCK_PRIVATE_SLABS);
+  for (const struct slab *slab = NULL; (slab = private_slab_next(slab));) {
+    stats->live_bytes += private_slab_count(slab, SLOT_LIVE) * (slab->slot_size - 1);
+    stats->quarantine_bytes += private_slab_count(slab, SLOT_FREED) * slab->slot_size;
+  }
+  stats->heap_bytes += slab_bytes;
+  stats->allocations += span_allocations;
+  unlock(LOCK_PRIVATE_SLABS);
+}
+
+/* ---- After a sweep ---- */
+
+/* `units` stays, so that private_slab_next can step over what is now vacant. */
+static void dissolve(struct slab *slab) {
+  meta_free(slab->states);
+  slab_bytes -= slab->units * UNIT;
+  if (slab->tainted) ledger_remove(slab->start, slab->start + slab->units * UNIT);
+  for (size_t i = 0; i < slab->units; i++) {
+    slab[i].states = NULL;
+    slab[i].reciprocal = 0;
+    slab[i].dirty = slab[i].resident = true;
+  }
+}
+
+static void return_vacant_pages(struct slab *slab) {
+  uint64_t vacant[SLAB_GROUPS_MAX];
+  private_slab_match(slab, SLOT_VACANT, vacant);
+  for (size_t from, to = 0; bits_next_run(vacant, slab->slots, &from, &to);) {
+    uintptr_t start = align_up(slot_start(slab, from), PAGE);
+    uintptr_t end = align_down(slot_start(slab, to), PAGE);
+    if (start < end) os_advise(start, end - start, MADV_DONTNEED);
+  }
+  slab->resident = false;
+}
+
+/* The lowest are kept, as they are the first to be used again. */
+static void return_vacant_units(size_t keep) {
+  for (size_t first = 0, end; first < unit_count(); first = end + 1) {
+    for (end = first;
+         end < unit_count() && !unit_table()[end].states && unit_table()[end].resident;)
+      end++;
+    size_t kept = min_size(end - first, keep / UNIT);
+    keep -= kept * UNIT;
+    first += kept;
+    if (first == end || !os_advise(unit_start(first), (end - first) * UNIT, MADV_DONTNEED))
+      continue;
+    for (size_t i = first; i < end; i++) unit_table()[i].dirty = unit_table()[i].resident = false;
+  }
+}
+
+void private_slabs_reorganize(size_t keep) {
+  struct slab *first[CLASS_COUNT] = {0}, *last[CLASS_COUNT] = {0};
+  size_t vacant_bytes = 0;
+  for (struct slab *slab = NULL; (slab = private_slab_next(slab));) {
+    size_t vacant = slab->owned ? 0 : private_slab_count(slab, SLOT_VACANT);
+    slab->owned = false;
+    if (vacant == slab->slots) dissolve(slab);
+    if (!vacant || vacant == slab->slots) continue;
+
+    slab->next = NULL;
+    *(last[slab->size_class] ? &last[slab->size_class]->next : &first[slab->size_class]) = slab;
+    last[slab->size_class] = slab;
+    if (!slab->resident) continue;
+    vacant_bytes += vacant * slab->slot_size;
+    if (vacant_bytes > 2 * keep || ++slab->idle_sweeps >= IDLE_SWEEPS) return_vacant_pages(slab);
+  }
+  for (size_t i = 0; i < CLASS_COUNT; i++) RELAXED_STORE(listed[i], first[i]);
+  memset(hints, 0, sizeof hints);
+  return_vacant_units(keep);
+}

@@ -1,0 +1,50 @@
+/* Owns private slabs, which hold the objects that have no shadow, and the units that they are cut
+ * from (map/units.h).
+ *
+ * Slots become vacant only in a sweep, which then lists the slabs that have any. So between sweeps
+ * the lists only shrink, and taking from them needs no lock. Making a slab takes
+ * LOCK_PRIVATE_SLABS. Every call is made inside a critical section. */
+#ifndef OSCAR_HEAP_PRIVATE_SLAB_H
+#define OSCAR_HEAP_PRIVATE_SLAB_H
+
+#include <oscar/oscar.h>
+
+#include "map/units.h"
+#include "report/report.h"
+
+enum { SLAB_GROUPS_MAX = UNIT / GRANULE / SLOT_GROUP };
+
+INLINE size_t slab_groups(const struct slab *slab) {
+  return divide_up(slab->slots, SLOT_GROUP);
+}
+
+/* A slab of the class with a vacant slot, now the caller's alone to allocate from; or NULL. */
+struct slab *private_slab_take(size_t size_class);
+
+/* A zeroed object in a slab of its own, or NULL. */
+void *private_slab_alloc_span(size_t size, size_t alignment);
+
+/* Sets a bit for each slot that is in `state`, and returns whether there are any. */
+bool private_slab_match(const struct slab *slab, enum slot_state state,
+                        uint64_t bits[SLAB_GROUPS_MAX]);
+
+size_t private_slab_count(const struct slab *slab, enum slot_state state);
+
+/* Takes no lock. */
+struct object private_slab_describe(uintptr_t address);
+
+/* The bytes of all slabs. */
+size_t private_slabs_bytes(void);
+
+void private_slabs_add_stats(struct oscar_stats *stats);
+
+/* ---- With the world stopped ---- */
+
+/* The slab after `slab` by address, or the first after NULL. */
+struct slab *private_slab_next(const struct slab *slab);
+
+/* Lists the slabs with vacant slots anew, breaks up the empty ones, and returns vacant pages to the
+ * system, past about `keep` bytes of them. Slabs marked `owned` are left alone. */
+void private_slabs_reorganize(size_t keep);
+
+#endif

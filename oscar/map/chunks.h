@@ -1,0 +1,48 @@
+/* The table from any address of the shadow range to the region that lies there: one word for each
+ * chunk. shadow/mark.h writes it under LOCK_MARK; anyone may read it without a lock. */
+#ifndef OSCAR_MAP_CHUNKS_H
+#define OSCAR_MAP_CHUNKS_H
+
+#include "base/layout.h"
+#include "base/list.h"
+
+enum region_kind { REGION_VIEW = 1, REGION_LARGE };
+
+/* The first member of a view or a large object's record. It starts on a chunk. */
+struct region {
+  struct link link; /* on its owner's list */
+  uintptr_t start;
+  uint32_t chunks;
+  uint8_t kind;
+  bool retired;         /* unmapped, and kept only as history for reports */
+  _Atomic bool tainted; /* the program changed its protection or gave advice for it */
+};
+
+/* A word is one of these, or the place of a region's record. */
+enum { CHUNK_VACANT, CHUNK_DEAD, CHUNK_SEEN /* dead, and this sweep found a pointer to it */ };
+
+/* How many chunks have a word. */
+SHARED_VARIABLE _Atomic size_t chunk_count;
+
+INLINE _Atomic uint32_t *chunk_words(void) {
+  return (_Atomic uint32_t *)areas[AREA_CHUNKS].start;
+}
+
+INLINE uint32_t chunk_word_of(const struct region *region) {
+  return (uint32_t)(((uintptr_t)region - layout_base()) / CACHE_LINE);
+}
+
+INLINE struct region *chunk_region(uint32_t word) {
+  return word > CHUNK_SEEN ? (struct region *)(layout_base() + (size_t)word * CACHE_LINE) : NULL;
+}
+
+INLINE uint32_t chunk_word_at(uintptr_t address) {
+  size_t index = (address - areas[AREA_SHADOWS].start) / CHUNK;
+  return index < chunk_count ? chunk_words()[index] : CHUNK_VACANT;
+}
+
+INLINE struct region *region_at(uintptr_t address) {
+  return chunk_region(chunk_word_at(address));
+}
+
+#endif

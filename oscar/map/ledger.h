@@ -1,0 +1,32 @@
+/* Owns the record of what the program has mapped and protected through libc. The sweep finds its
+ * roots here when /proc is out of reach, and fork restores protections on shadows from it.
+ *
+ * Entries never overlap. The calls that change it take LOCK_LEDGER; read it with the world stopped.
+ * Ranges are in whole pages. */
+#ifndef OSCAR_MAP_LEDGER_H
+#define OSCAR_MAP_LEDGER_H
+
+#include "base/common.h"
+
+struct mapping {
+  uintptr_t start, end;
+  uint8_t protection;
+  bool shared;
+  bool written; /* it is or was writable, so it may hold pointers */
+  bool device;  /* reading it may have effects */
+};
+
+void ledger_add(struct mapping mapping);
+void ledger_remove(uintptr_t start, uintptr_t end);
+void ledger_protect(uintptr_t start, uintptr_t end, int protection);
+
+/* Copies the entry that holds `address`; false if there is none. */
+bool ledger_find(uintptr_t address, struct mapping *found);
+
+/* Steps to the next entry that overlaps [mapping->end, end), clipped to that range. */
+bool ledger_next(struct mapping *mapping, uintptr_t end);
+
+/* False for good once a change could not be recorded. */
+bool ledger_is_complete(void);
+
+#endif

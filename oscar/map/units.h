@@ -1,0 +1,73 @@
+/* The table from any address of the private area to its slab: one descriptor for each unit.
+ *
+ * heap/private_slabs.h writes it under LOCK_PRIVATE_SLABS. A slab's geometry stays fixed while it
+ * has a live slot, so free reads it without a lock. Each slot has a state byte, which any thread
+ * may store to without an atomic operation. */
+#ifndef OSCAR_MAP_UNITS_H
+#define OSCAR_MAP_UNITS_H
+
+#include "base/layout.h"
+
+#define UNIT (64 * KIB)
+
+enum slot_state {
+  SLOT_VACANT,
+  SLOT_FREED,   /* in the quarantine */
+  SLOT_REACHED, /* freed, and this sweep found a pointer to it */
+  SLOT_LIVE,
+  SLOT_NONE /* pads the states to whole groups, with at least one to spare */
+};
+
+enum { SLOT_GROUP = 64, RECIPROCAL_SHIFT = 40 };
+
+/* Every unit of a slab repeats the fields down to `units`; the rest count only in its first. */
+struct slab {
+  _Alignas(CACHE_LINE) uintptr_t start;
+  uint8_t *states;     /* NULL in a unit that belongs to no slab */
+  uint64_t reciprocal; /* of the slot size; 0 if there is one slot, or none */
+  size_t slot_size;
+  uint32_t units;
+  uint32_t slots;
+  struct slab *next; /* in its class's list of slabs with vacant slots */
+  uint8_t size_class;
+  bool dirty;           /* vacant slots, or a vacant unit, may hold old bytes */
+  bool resident;        /* vacant pages have not been returned to the system */
+  bool owned;           /* a thread allocates from it; valid during a sweep */
+  bool has_freed;       /* valid during a sweep */
+  uint8_t idle_sweeps;  /* since a thread last took it */
+  _Atomic bool tainted; /* the program changed its protection or gave advice for it */
+};
+
+/* The bytes of the area that have descriptors. */
+SHARED_VARIABLE _Atomic size_t units_span;
+
+INLINE struct slab *unit_table(void) {
+  return (struct slab *)areas[AREA_UNITS].start;
+}
+
+INLINE struct slab *unit_at_offset(size_t offset) {
+  return unit_table() + offset / UNIT;
+}
+
+/* The first descriptor of the slab that holds `address`, or NULL. */
+INLINE struct slab *slab_at(uintptr_t address) {
+  size_t offset = address - areas[AREA_PRIVATE].start;
+  if (offset >= units_span || !unit_at_offset(offset)->states) return NULL;
+  return unit_at_offset(unit_at_offset(offset)->start - areas[AREA_PRIVATE].start);
+}
+
+/* Whether a sweep may simply read it: no page is protected, and few can be untouched. */
+INLINE bool slab_is_plain(const struct slab *slab) {
+  return !slab->tainted && slab->slots > 1;
+}
+
+/* Exact while offset times slot size stays below 2^RECIPROCAL_SHIFT. */
+INLINE size_t slot_index(const struct slab *slab, uintptr_t address) {
+  return (address - slab->start) * slab->reciprocal >> RECIPROCAL_SHIFT;
+}
+
+INLINE uintptr_t slot_start(const struct slab *slab, size_t index) {
+  return slab->start + index * slab->slot_size;
+}
+
+#endif

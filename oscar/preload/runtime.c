@@ -1,0 +1,44 @@
+/* Start-up and exit by either route, and the calls of <oscar/oscar.h>. */
+#include <oscar/oscar.h>
+#include <string.h>
+
+#include "base/options.h"
+#include "fault/fault.h"
+#include "heap/collector.h"
+#include "heap/heap.h"
+#include "preload/route.h"
+#include "report/counters.h"
+#include "shadow/revoke.h"
+#include "threads/registry.h"
+
+void runtime_start(void) {
+  heap_start();
+  registry_start();
+  fault_start();
+  collector_start();
+}
+
+void runtime_exit(const char *route) {
+  if (!oscar_options.stats) return;
+  struct oscar_stats stats = heap_stats();
+  counters_print(&stats, route, revoke_backend_name());
+}
+
+EXPORT enum oscar_protection oscar_protection_of(const void *address) {
+  struct object object = heap_describe((uintptr_t)address);
+  if (object.state != OBJECT_LIVE) return OSCAR_NOT_LIVE;
+  if ((uintptr_t)address - object.start >= heap_usable_size((const void *)object.start)) {
+    return OSCAR_NOT_LIVE;
+  }
+  return object.shadowed ? OSCAR_SHADOWED : OSCAR_QUARANTINED;
+}
+
+EXPORT int oscar_sweep(void) {
+  return collector_force(false) ? 0 : -1;
+}
+
+EXPORT void oscar_get_stats(struct oscar_stats *stats, size_t size) {
+  struct oscar_stats known = heap_stats();
+  memset(stats, 0, size);
+  memcpy(stats, &known, min_size(size, sizeof known));
+}

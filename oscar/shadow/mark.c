@@ -1,0 +1,143 @@
+#include "shadow/mark.h"
+
+#include <errno.h>
+
+#include "base/lock.h"
+#include "base/meta.h"
+#include "base/options.h"
+#include "map/ledger.h"
+#include "report/counters.h"
+
+enum {
+  HISTORY = 128,
+  FIRST_LAP = 1 << 20, /* chunks: 2 TiB of addresses, and 4 MiB of table */
+  CLASHES_MAX = 32
+};
+
+static size_t mark, lap_end = FIRST_LAP;
+static size_t deaths; /* of chunks, since the last recycling */
+static _Atomic bool pressure;
+static struct region *history[HISTORY];
+static size_t history_next;
+
+static size_t range_chunks(void) {
+  return oscar_options.shadow_range / CHUNK;
+}
+
+static size_t index_of(const struct region *region) {
+  return (region->start - areas[AREA_SHADOWS].start) / CHUNK;
+}
+
+static void fill(size_t first, size_t count, uint32_t word) {
+  for (size_t i = 0; i < count; i++) {
+    atomic_store_explicit(&chunk_words()[first + i], word, memory_order_release);
+  }
+}
+
+/* The first fit at or above `from`; the chunks past the table are all vacant. */
+static size_t find_vacant(size_t from, size_t count, size_t alignment) {
+  uintptr_t base = areas[AREA_SHADOWS].start;
+  for (;;) {
+    from = (align_up(base + from * CHUNK, alignment) - base) / CHUNK;
+    size_t end = min_size(from + count, chunk_count), at = from;
+    while (at < end && RELAXED_LOAD(chunk_words()[at]) == CHUNK_VACANT) at++;
+    if (at >= end) return from;
+    from = at + 1;
+  }
+}
+
+static void update_pressure(bool used_up) {
+  bool near_end = used_up || mark > min_size(lap_end, range_chunks() - range_chunks() / 8);
+  if (near_end && deaths && oscar_options.recycle) pressure = true;
+}
+
+static long take_chunks(struct region *region, size_t alignment, size_t skip) {
+  long error = 0;
+  lock(LOCK_MARK);
+  mark += skip;
+  size_t first = find_vacant(mark, region->chunks, alignment), end = first + region->chunks;
+  if (end > range_chunks()) {
+    error = -ENOSPC;
+  } else if (!area_grow(AREA_CHUNKS, end * sizeof(uint32_t))) {
+    error = -ENOMEM;
+  } else {
+    region->start = areas[AREA_SHADOWS].start + first * CHUNK;
+    fill(first, region->chunks, chunk_word_of(region));
+    chunk_count = max_size(chunk_count, end);
+    mark = end;
+  }
+  update_pressure(error == -ENOSPC);
+  unlock(LOCK_MARK);
+  return error;
+}
+
+/* Nobody has seen these addresses, so they are as good as new. */
+static void return_chunks(const struct region *region, bool usable) {
+  lock(LOCK_MARK);
+  fill(index_of(region), region->chunks, CHUNK_VACANT);
+  if (usable && mark == index_of(region) + region->chunks) mark = index_of(region);
+  unlock(LOCK_MARK);
+}
+
+long mark_claim(struct region *region, size_t bytes, size_t alignment,
+                long (*map)(uintptr_t start, void *argument), void *argument) {
+  if (bytes > oscar_options.shadow_range || alignment > oscar_options.shadow_range) return -ENOSPC;
+  region->chunks = (uint32_t)divide_up(bytes, CHUNK);
+  long error = -EEXIST;
+  for (unsigned clashes = 0; error == -EEXIST && clashes < CLASHES_MAX; clashes++) {
+    error = take_chunks(region, max_size(alignment, CHUNK), ((size_t)1 << clashes) / 2);
+    if (error) return error;
+    error = map(region->start, argument);
+    if (error) return_chunks(region, error != -EEXIST);
+  }
+  return error;
+}
+
+static void forget(struct region **slot) {
+  if (!*slot) return;
+  fill(index_of(*slot), (*slot)->chunks, CHUNK_DEAD);
+  (*slot)->kind = 0;
+  meta_free(*slot);
+  *slot = NULL;
+}
+
+void mark_retire(struct region *region) {
+  if (region->tainted) ledger_remove(region->start, region->start + region->chunks * CHUNK);
+  lock(LOCK_MARK);
+  region->retired = true;
+  deaths += region->chunks;
+  forget(&history[history_next]);
+  history[history_next] = region;
+  history_next = (history_next + 1) % HISTORY;
+  unlock(LOCK_MARK);
+}
+
+bool mark_under_pressure(void) {
+  return RELAXED_LOAD(pressure);
+}
+
+void mark_drop_history(void) {
+  for (size_t i = 0; i < HISTORY; i++) forget(&history[i]);
+}
+
+void mark_recycle(void) {
+  size_t vacant = 0, recycled = 0;
+  for (size_t i = 0; i < chunk_count; i++) {
+    uint32_t word = RELAXED_LOAD(chunk_words()[i]);
+    if (word == CHUNK_DEAD) RELAXED_STORE(chunk_words()[i], CHUNK_VACANT);
+    recycled += word == CHUNK_DEAD;
+    vacant += word == CHUNK_DEAD || word == CHUNK_VACANT;
+  }
+  mark_forget_seen();
+  counters.recycled += recycled * CHUNK_PAGES;
+  /* A mark that ran past its lap found nothing big enough in it. */
+  if (vacant < chunk_count / 2 || mark > lap_end + lap_end / 8) lap_end *= 2;
+  mark = deaths = 0;
+  pressure = false;
+}
+
+void mark_forget_seen(void) {
+  for (size_t i = 0; i < chunk_count; i++) {
+    if (RELAXED_LOAD(chunk_words()[i]) == CHUNK_SEEN) RELAXED_STORE(chunk_words()[i], CHUNK_DEAD);
+  }
+}

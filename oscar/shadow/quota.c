@@ -1,0 +1,83 @@
+#include "shadow/quota.h"
+
+#include <sys/resource.h>
+
+#include "base/os.h"
+#include "report/counters.h"
+#include "report/report.h"
+
+enum {
+  DEFAULT_MAPPING_LIMIT = 65530,
+  FEW_MAPPINGS = 256, /* below this, the limit is not worth the time that reading it takes */
+  ADDRESS_SHARE = 4
+};
+
+static _Atomic size_t mapping_limit, address_limit = SIZE_MAX, aliased;
+
+size_t quota_mapping_limit(void) {
+  if (RELAXED_LOAD(mapping_limit)) return RELAXED_LOAD(mapping_limit);
+  char digits[16] = {0};
+  size_t limit = 0;
+  long file = os_open("/proc/sys/vm/max_map_count");
+  if (file >= 0) {
+    long length = OS_TRY(SYS_read, file, digits, sizeof digits);
+    for (long i = 0; i < length && digits[i] >= '0' && digits[i] <= '9'; i++) {
+      limit = limit * 10 + (size_t)(digits[i] - '0');
+    }
+    os_close(file);
+  }
+  return mapping_limit = limit ? limit : DEFAULT_MAPPING_LIMIT;
+}
+
+static bool mappings_below(size_t sixteenths) {
+  size_t taken = RELAXED_LOAD(counters.mappings);
+  return taken < FEW_MAPPINGS || taken < quota_mapping_limit() / 16 * sixteenths;
+}
+
+static size_t read_address_limit(void) {
+  size_t limit = os_limit(RLIMIT_AS, RELAXED_LOAD(address_limit));
+  RELAXED_STORE(address_limit, limit);
+  return limit;
+}
+
+long quota_check(size_t aliased_bytes) {
+  if (!mappings_below(6)) return -EMFILE;
+  /* The program, or another, may change the limit at any time. */
+  if (aliased_bytes && aliased + aliased_bytes > read_address_limit() / ADDRESS_SHARE)
+    return -EDQUOT;
+  return 0;
+}
+
+bool quota_allows_split(void) {
+  return mappings_below(7);
+}
+
+bool quota_is_tight(void) {
+  return !mappings_below(3);
+}
+
+void quota_count(long mappings, long aliased_bytes) {
+  if (mappings) counters.mappings += (uint64_t)mappings;
+  if (aliased_bytes) aliased += (size_t)aliased_bytes;
+}
+
+size_t quota_pad_address_limit(size_t limit) {
+  size_t taken = aliased;
+  return taken > limit / 2 ? limit + taken : limit;
+}
+
+void quota_read_limits(void) {
+  quota_mapping_limit();
+  read_address_limit();
+}
+
+void quota_explain(long error) {
+  bool limited = RELAXED_LOAD(address_limit) != SIZE_MAX;
+  if (error == -EDQUOT || (error == -ENOMEM && limited)) {
+    report_notice(NOTICE_ADDRESS_LIMIT);
+  } else if (error == -EMFILE || error == -ENOMEM) {
+    report_notice(NOTICE_MAPPINGS);
+  } else {
+    report_notice(error == -ENOSPC || error == -EEXIST ? NOTICE_RANGE_USED_UP : NOTICE_REFUSED);
+  }
+}

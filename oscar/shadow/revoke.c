@@ -1,0 +1,72 @@
+#include "shadow/revoke.h"
+
+#include "base/options.h"
+#include "base/os.h"
+#include "shadow/quota.h"
+
+/* Emulators may accept the advice and do nothing, so the first guard is tested. */
+static _Atomic enum { GUARDS_UNTESTED, GUARDS_REAL, GUARDS_FAKE } guards;
+static _Atomic bool last_refused;
+
+static bool guards_wanted(void) {
+  return oscar_options.backend == BACKEND_AUTO && RELAXED_LOAD(guards) != GUARDS_FAKE;
+}
+
+bool revoke_prepare_guard(struct view *view) {
+  if (view->split || !guards_wanted()) return false;
+  view->guarded = true;
+  return true;
+}
+
+bool revoke_by_guard(uintptr_t start, size_t bytes) {
+  bool refused = !os_advise(start, bytes, ADVICE_GUARD);
+  if (UNLIKELY(RELAXED_LOAD(last_refused) != refused)) last_refused = refused;
+  if (UNLIKELY(refused)) return false;
+  if (UNLIKELY(RELAXED_LOAD(guards) == GUARDS_UNTESTED)) {
+    guards = os_readable(start) ? GUARDS_FAKE : GUARDS_REAL;
+  }
+  return RELAXED_LOAD(guards) == GUARDS_REAL;
+}
+
+/* How many runs of mapped pages begin in [from, to). */
+static long mappings_beginning(const struct view *view, size_t from, size_t to) {
+  long count = 0;
+  for (size_t page = from; page < min_size(to, view->pages); page++) {
+    count += !bits_test(view->holes, page) && (!page || bits_test(view->holes, page - 1));
+  }
+  return count;
+}
+
+bool revoke_by_unmapping(struct view *view, size_t from, size_t to, enum quota_rule rule) {
+  view->split = true;
+  bool remainder = to < view->pages && !bits_test(view->holes, to);
+  long change = remainder - mappings_beginning(view, from, to + 1);
+  if (change > 0 && rule == WITHIN_QUOTA && !quota_allows_split()) return false;
+  if (!os_try_unmap(view_page(view, from), (to - from) * PAGE)) return false;
+  bits_assign(view->holes, from, to, true);
+  view->mappings = (uint16_t)(view->mappings + change);
+  quota_count(change, 0);
+  return true;
+}
+
+bool revoke_next_run(const struct view *view, enum shadow_state state, size_t *from, size_t *to) {
+  size_t page = *to;
+  while (page < view->pages && view->entries[page].state != state) page++;
+  if (page == view->pages) return false;
+  *from = page;
+  while (page < view->pages && !(page == view->cursor && page < view->limit)) {
+    struct entry entry = view->entries[page];
+    if (entry.state != state && entry.state != SHADOW_DEAD && entry.state != SHADOW_UNUSED) break;
+    page += entry_pages(entry);
+    if (entry.state == state) *to = page;
+  }
+  return true;
+}
+
+bool revoke_can_guard(uintptr_t spare_page) {
+  return guards_wanted() && revoke_by_guard(spare_page, PAGE);
+}
+
+const char *revoke_backend_name(void) {
+  return guards_wanted() && !last_refused ? "guard" : "unmap";
+}

@@ -1,0 +1,23 @@
+/* Scans memory that the program controls, and so may be untouched, protected, guarded, truncated or
+ * gone. It never takes a signal to find out. Runs on the sweeping thread, with the world stopped.
+ */
+#ifndef OSCAR_SWEEP_FOREIGN_H
+#define OSCAR_SWEEP_FOREIGN_H
+
+#include "base/common.h"
+
+void foreign_begin(void);
+
+void foreign_scan(uintptr_t start, uintptr_t end);
+void foreign_scan_shared(uintptr_t start, uintptr_t end);
+
+/* Notes that some memory could not be seen. */
+void foreign_give_up(void);
+
+/* Bytes scanned since foreign_begin. */
+size_t foreign_bytes(void);
+
+/* Whether everything was seen. */
+MUST_USE bool foreign_end(void);
+
+#endif

@@ -1,0 +1,45 @@
+/* Owns the program's signal handlers. The kernel gets a dispatcher in place of each, which wakes a
+ * sleeping thread first, and defers a signal that lands in a critical section. sigaction shows the
+ * program its own handlers. SIGSEGV always comes here, handler or not.
+ *
+ * Changes take LOCK_SIGNALS. The dispatcher takes no lock. */
+#ifndef OSCAR_THREADS_SIGNALS_H
+#define OSCAR_THREADS_SIGNALS_H
+
+#include <signal.h>
+
+#include "base/common.h"
+
+enum { SIGNAL_SETXID = 33, SIGNAL_HAS_RESTORER = 0x04000000 };
+
+typedef void (*signal_handler)(int, siginfo_t *, void *);
+
+/* The argument of rt_sigaction. */
+struct kernel_action {
+  signal_handler handler;
+  unsigned long flags;
+  void (*restorer)(void);
+  uint64_t mask;
+};
+
+/* `claim_fault` sees each SIGSEGV that the kernel raises. If it returns true the process dies of
+ * it; otherwise the program's own disposition applies. */
+void signals_start(bool (*claim_fault)(const siginfo_t *, const ucontext_t *));
+
+/* rt_sigaction as the program sees it. Returns 0 or -errno. */
+long signals_action(int signal, const struct kernel_action *action, struct kernel_action *old);
+
+/* Takes over an action that libc has just given to the kernel itself. */
+void signals_adopt(int signal);
+
+/* Blocks the signals that have handlers, and returns the old mask. Blocking others would make the
+ * kernel queue one that it should discard, and that ends another thread's epoll_wait. */
+uint64_t signals_block_handled(void);
+
+/* Runs the deferred handlers. Called at depth 1, and leaves that section first. */
+void signals_replay(void);
+
+/* In a fork child: signals that the parent had deferred are not the child's. */
+void signals_after_fork(void);
+
+#endif
