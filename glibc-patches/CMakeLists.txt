@@ -13,13 +13,10 @@ set_property(TARGET glibc_compile PROPERTY OSCAR_SOURCE_DIR "${compiled}/source"
 # Linking takes well under a second, so it is not worth tracking what it depends on.
 add_custom_target(glibc
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/link.sh" "${compiled}/parts" "${output}"
-          "$<$<TARGET_EXISTS:oscar_libc_runtime>:$<TARGET_OBJECTS:oscar_libc_runtime>>"
+          "$<TARGET_OBJECTS:oscar_libc_runtime>"
   COMMENT "Linking lib/oscar/glibc/libc.so.6"
   COMMAND_EXPAND_LISTS VERBATIM)
-add_dependencies(glibc glibc_compile)
-if(TARGET oscar_libc_runtime)
-  add_dependencies(glibc oscar_libc_runtime)
-endif()
+add_dependencies(glibc glibc_compile oscar_libc_runtime)
 
 install(PROGRAMS "${output}/libc.so.6" DESTINATION lib/oscar/glibc OPTIONAL)
 install(FILES "${output}/revision" DESTINATION lib/oscar/glibc OPTIONAL)
