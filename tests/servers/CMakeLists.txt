@@ -1,8 +1,11 @@
 include(../programs/pytest.cmake)
 
-add_library(nginx_pool_bug MODULE nginx_pool_bug.c)
-set_target_properties(nginx_pool_bug
-  PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/servers)
+foreach(library exit_stats nginx_pool_bug)
+  add_library(${library} MODULE ${library}.c)
+  set_target_properties(${library}
+    PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/servers)
+endforeach()
+target_include_directories(exit_stats PRIVATE ${PROJECT_SOURCE_DIR}/oscar/include)
 
 foreach(server nginx openssh postgresql redis)
   oscar_add_pytest(servers ${server} test_${server}.py)

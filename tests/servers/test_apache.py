@@ -7,7 +7,7 @@ import web
 from daemons import ACCOUNT, configure, free_port, new_workers, serve, stop
 
 
-def check_apache(oscar, glibc, mpm, count):
+def check_apache(oscar, glibc, mpm, count, env=None):
     port = free_port()
     log = oscar.work / "apache.log"
     web.publish(oscar.work)
@@ -17,6 +17,7 @@ def check_apache(oscar, glibc, mpm, count):
     server = serve(
         *(oscar, log, "resuming normal operations"),
         *("apache2", "-f", config, "-DFOREGROUND"),
+        env=env,
         start_new_session=True,
     )
 
@@ -39,5 +40,5 @@ def test_prefork(oscar, glibc):
     check_apache(oscar, glibc, "prefork", 4)
 
 
-def test_event(oscar, glibc):
-    check_apache(oscar, glibc, "event", 2)
+def test_event(oscar, glibc, exit_stats):
+    check_apache(oscar, glibc, "event", 2, exit_stats)

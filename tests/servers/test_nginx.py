@@ -3,7 +3,6 @@
 import grp
 import http.client
 import re
-import shutil
 import signal
 
 import psutil
@@ -63,12 +62,6 @@ def test_reloads_and_upgrade_under_load(oscar, glibc):
     assert nginx.alerts() == []
     oscar.assert_served(pids={first.pid, second.pid} | workers | upgraded)
     oscar.assert_swept(upgraded, parent=second.pid)
-
-
-@pytest.fixture
-def pool_bug(build, work):
-    """The environment that plants the bug."""
-    return {"LD_PRELOAD": shutil.copy(build / "tests/servers/libnginx_pool_bug.so", work)}
 
 
 def read_through_destroyed_pool(launcher, pool_bug):

@@ -33,7 +33,7 @@ IN_NAMESPACE = ("unshare", "--mount", "--propagation=private", "sh", "-c", PRIVA
 
 
 class Sshd:
-    def __init__(self, oscar, glibc):
+    def __init__(self, oscar, glibc, env):
         work = oscar.work
         self.port = free_port()
         self.log = work / "sshd.log"
@@ -48,6 +48,7 @@ class Sshd:
         self.process = serve(
             *(oscar, self.log, "Server listening"),
             *("/usr/sbin/sshd", "-D", "-e", "-f", config),
+            env=env,
             wrapper=IN_NAMESPACE,
         )
 
@@ -60,12 +61,12 @@ class Sshd:
 
 
 @pytest.fixture
-def sshd(oscar, glibc):
+def sshd(oscar, glibc, exit_stats):
     if not ROOT:
         pytest.skip("sshd separates privileges only when root starts it")
     if glibc.start("unshare", "--mount", "true").wait(TIMEOUT) != 0:
         pytest.skip("mount namespaces are not allowed here")
-    return Sshd(oscar, glibc)
+    return Sshd(oscar, glibc, exit_stats)
 
 
 def check_sandbox(oscar, sshd):

@@ -1,5 +1,6 @@
 """Starts programs by one route and in one mode, and gathers the evidence that Oscar served them."""
 
+import re
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -49,13 +50,9 @@ class Launcher:
         return [line for line in self.log.read_text().splitlines() if not line.startswith(STATS)]
 
     def stats(self):
-        """The counters of each process that has called exit()."""
-        lines = [line for line in self.log.read_text().splitlines() if line.startswith(STATS)]
-        records = [dict(field.split("=") for field in line[len(STATS) :].split()) for line in lines]
-        return [
-            SimpleNamespace(**{k: int(v) if v.isdigit() else v for k, v in record.items()})
-            for record in records
-        ]
+        """The counters of each process that has exited."""
+        lines = self.log.read_text().splitlines()
+        return [parse_stats(line) for line in lines if line.startswith(STATS)]
 
     def assert_serving(self, pid):
         """The heap of this running process is Oscar's, and glibc's malloc has never grown one."""
@@ -78,7 +75,7 @@ class Launcher:
         assert set(programs) <= {record.program for record in stats if record.allocations > 0}
         assert set(pids) <= {record.pid for record in stats if record.allocations > 0}
         for record in stats:
-            assert record.mode == self.mode
+            assert record.mode in (self.mode, None)
             assert (record.fallbacks, record.unrevoked) == (0, 0)
             assert self.mode == "quarantine" or record.shadowed == record.allocations
 
@@ -95,6 +92,14 @@ class Launcher:
         failed = sum(stats[pid].failed_sweeps for pid in pids)
         assert completed > 0
         assert failed * 10 <= completed + failed
+
+
+def parse_stats(line):
+    """Lines from servers/exit_stats.c name no program and no mode."""
+    fields = {"program": None, "mode": None}
+    for name, value in re.findall(r" (\w+)=(\S*)", line):
+        fields[name] = int(value) if value.isdigit() else value
+    return SimpleNamespace(**fields)
 
 
 def finish(process):
