@@ -3,7 +3,7 @@
 import json
 import statistics
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from .allocators import BASELINE
@@ -54,6 +54,10 @@ class SuiteResults:
         """Only the cases that report `metric`."""
         cases = {run.case for run in self.runs if metric in run.metrics}
         return SuiteResults([run for run in self.runs if run.case in cases])
+
+    def without_notices(self) -> "SuiteResults":
+        """Counts a run in which Oscar gave a notice as failed."""
+        return SuiteResults([replace(r, error=r.notices[0]) if r.notices else r for r in self.runs])
 
     def values(self, case: str, allocator: str, metric: str) -> list[float]:
         """One failed run voids the others: the survivors would flatter the allocator."""

@@ -26,6 +26,7 @@ class Case:
     name: str
     measure: Callable[[Allocator], Measurement] | None  # repeated
     measure_memory: Callable[[Allocator], Measurement] | None = None  # once, afterwards
+    mode: str | None = None  # if the case means something in only one of Oscar's
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def interleave(
     ]
     if memory:
         steps += [(c, a, c.measure_memory) for c in cases if c.measure_memory for a in allocators]
+    steps = [(c, a, m) for c, a, m in steps if not c.mode or f"mode={c.mode}" in a.options]
 
     failed = set()
     with tqdm(steps, desc=suite.name, unit="run", disable=not sys.stderr.isatty()) as progress:

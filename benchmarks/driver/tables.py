@@ -66,7 +66,12 @@ def _target_row(target: Target, results: Results) -> list[str]:
         return [target.title, goal, str(failure), "**missed**"]
     except NotMeasured:
         return [target.title, goal, "-", "not measured"]
-    return [target.title, goal, f"{value:.3f}", "met" if target.is_met(value) else "**missed**"]
+    verdict = "met" if target.is_met(value) else "**missed**"
+    try:
+        target.measure(results.of(target.suite).without_notices())
+    except Failed:
+        verdict += ", but see the notices"
+    return [target.title, goal, f"{value:.3f}", verdict]
 
 
 def render(results: Results) -> str:

@@ -23,7 +23,11 @@ def _survivors(context: Context, millions: int, allocator: Allocator) -> Measure
 def _cases(context: Context) -> list[Case]:
     millions = 100 if context.large else 5
     return [
-        *(Case(f"pause/{mib}MiB", partial(_pause, context, mib)) for mib in (100, 1024)),
+        # In the other modes a sweep has nothing to look for until addresses run short.
+        *(
+            Case(f"pause/{mib}MiB", partial(_pause, context, mib), mode="quarantine")
+            for mib in (100, 1024)
+        ),
         Case(f"survivors/{millions}M", None, partial(_survivors, context, millions)),
     ]
 
