@@ -8,6 +8,7 @@
 #include "heap/arena.h"
 #include "heap/batch.h"
 #include "heap/cache.h"
+#include "pool/memory.h"
 #include "rebuild.h"
 #include "report/output.h"
 #include "threads/self.h"
@@ -69,12 +70,16 @@ static long clone_with_snapshot(void *argument) {
   return child;
 }
 
-/* False, with nothing done, if there is a shared slab. */
+static bool has_shared_memory(void) {
+  return shared_slab_count() || pools.first;
+}
+
+/* False, with nothing done, if the child needs a snapshot. */
 static bool clone_plainly(const struct fork_call *call, long *child) {
-  if (shared_slab_count()) return false;
+  if (has_shared_memory()) return false;
   batch_flush_all();
   lock_all();
-  bool plain = !shared_slab_count();
+  bool plain = !has_shared_memory();
   if (plain) {
     uint64_t mask = signals_block_handled();
     *child = arch_syscall(call->number, call->args);

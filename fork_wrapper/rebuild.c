@@ -1,10 +1,10 @@
 #include "rebuild.h"
 
-#include <string.h>
-
 #include "base/os.h"
 #include "heap/arena.h"
 #include "map/ledger.h"
+#include "pool/memory.h"
+#include "pool/pool.h"
 #include "shadow/quota.h"
 #include "shadow/revoke.h"
 
@@ -16,6 +16,7 @@ static void each_shared_view(void (*visit)(struct view *, void *), void *argumen
       if (view->canonical) visit(view, argument);
     }
   }
+  pools_each_view(visit, argument);
 }
 
 static void count_pieces(struct view *view, void *argument) {
@@ -53,9 +54,9 @@ static void map_view(struct view *view, void *unused) {
   if (view->prefaulted > view->cursor) view->prefaulted = view->cursor;
 }
 
-static void restore_protections(const struct view *view) {
-  uintptr_t end = view_page(view, view->pages);
-  for (struct mapping mapping = {.end = view->region.start}; ledger_next(&mapping, end);) {
+static void restore_protections(uintptr_t start, size_t bytes) {
+  uintptr_t end = start + bytes;
+  for (struct mapping mapping = {.end = start}; ledger_next(&mapping, end);) {
     must(OS_TRY(SYS_mprotect, mapping.start, mapping.end - mapping.start, mapping.protection));
   }
 }
@@ -73,10 +74,10 @@ static void install_guards(struct revoker *revoker) {
 
 static void revoke_dead(struct view *view, void *argument) {
   struct revoker *revoker = argument;
-  if (view->region.tainted) restore_protections(view);
+  if (view->region.tainted) restore_protections(view->region.start, view->pages * PAGE);
   if (view->split) {
     quota_count(1 - view->mappings, 0);
-    memset(view->holes, 0, sizeof view->holes);
+    bits_assign(view->holes, 0, view->pages, false);
     view->mappings = 1;
     view->split = false;
   }
@@ -92,12 +93,29 @@ static void revoke_dead(struct view *view, void *argument) {
   }
 }
 
-void rebuild(const struct snapshot *snapshot) {
-  uintptr_t canonical = areas[AREA_CANONICAL].start;
+static void map_canonical(const struct snapshot *snapshot) {
   must(OS_CALL(SYS_munmap, snapshot->start + snapshot->bytes, SNAPSHOT_SPARE_PAGES * PAGE));
-  remap(snapshot->start, snapshot->bytes, snapshot->bytes, canonical);
-  must(OS_CALL(SYS_madvise, canonical, snapshot->bytes, MADV_DONTFORK));
+  must(OS_CALL(SYS_madvise, snapshot->start, snapshot->bytes, MADV_DONTFORK));
+  size_t offset = shared_slab_count() * CHUNK;
+  if (offset) remap(snapshot->start, offset, offset, areas[AREA_CANONICAL].start);
+  LIST_EACH (&pools, struct pool, link, pool) {
+    remap(snapshot->start + offset, pool->bytes, pool->bytes, pool->start);
+    offset += pool->bytes;
+    LIST_EACH (&pool->lones, struct lone, region.link, lone) {
+      remap(align_down(lone->canonical, PAGE), 0, lone_bytes(lone), lone->region.start);
+    }
+  }
+}
+
+void rebuild(const struct snapshot *snapshot) {
+  map_canonical(snapshot);
   each_shared_view(map_view, NULL);
+  LIST_EACH (&pools, struct pool, link, pool) {
+    restore_protections(pool->start, pool->bytes);
+    LIST_EACH (&pool->lones, struct lone, region.link, lone) {
+      restore_protections(lone->region.start, lone_bytes(lone));
+    }
+  }
 
   struct revoker revoker;
   revoker.guards = snapshot->guards;

@@ -6,6 +6,8 @@
 #include "base/layout.h"
 #include "base/os.h"
 #include "heap/shared_slab.h"
+#include "pool/memory.h"
+#include "sweep/pagemap.h"
 
 static size_t mapped_bytes(const struct snapshot *snapshot) {
   return snapshot->bytes + SNAPSHOT_SPARE_PAGES * PAGE;
@@ -19,46 +21,74 @@ static long open_file(size_t bytes) {
     return -1;
   }
   long file = OS_TRY(SYS_memfd_create, "oscar", MFD_CLOEXEC);
-  if (file < 0 || OS_TRY(SYS_ftruncate, file, bytes) == 0) return file;
+  if (file < 0) return -1;
+  if (OS_TRY(SYS_ftruncate, file, bytes) == 0) return file;
   os_close(file);
   return -1;
 }
 
-static bool copy(const struct snapshot *snapshot, long file, uintptr_t from, size_t bytes) {
-  size_t offset = from - areas[AREA_CANONICAL].start;
-  if (file >= 0) return OS_TRY(SYS_pwrite64, file, from, bytes, offset) == (long)bytes;
-  long error = OS_TRY(SYS_madvise, snapshot->start + offset, bytes, ADVICE_POPULATE_WRITE);
+/* Where the memory at `origin` goes. */
+struct target {
+  long file;
+  uintptr_t mapping, origin;
+  size_t offset;
+};
+
+static bool copy(uintptr_t start, uintptr_t end, void *argument) {
+  const struct target *target = argument;
+  size_t offset = target->offset + (start - target->origin), bytes = end - start;
+  if (target->file >= 0)
+    return OS_TRY(SYS_pwrite64, target->file, start, bytes, offset) == (long)bytes;
+  long error = OS_TRY(SYS_madvise, target->mapping + offset, bytes, ADVICE_POPULATE_WRITE);
   if (error == -ENOMEM || error == -EFAULT) return false;
-  memcpy((void *)(snapshot->start + offset), (const void *)from, bytes);
+  memcpy((void *)(target->mapping + offset), (const void *)start, bytes);
   return true;
 }
 
-static bool copy_slab(const struct snapshot *snapshot, long file, struct shared_slab *slab) {
+/* The program's accesses go through views, so the canonical pages may never have been mapped. */
+static bool map_and_copy(uintptr_t start, uintptr_t end, void *argument) {
+  os_advise(start, end - start, ADVICE_POPULATE_READ);
+  return copy(start, end, argument);
+}
+
+static bool copy_slab(struct target *target, struct shared_slab *slab) {
   for (size_t from, to = 0; shared_slab_next_used(slab, &from, &to);) {
-    uintptr_t start = slab->start + from * PAGE;
-    size_t bytes = (to - from) * PAGE;
-    /* The program's accesses go through views, so the canonical pages may never have been mapped.
-     */
-    if (to > slab->mapped_pages) {
-      os_advise(start, bytes, ADVICE_POPULATE_READ);
-      slab->mapped_pages = (uint32_t)to;
+    bool mapped = to <= slab->mapped_pages;
+    if (!(mapped ? copy : map_and_copy)(slab->start + from * PAGE, slab->start + to * PAGE,
+                                        target)) {
+      return false;
     }
-    if (!copy(snapshot, file, start, bytes)) return false;
+    if (!mapped) slab->mapped_pages = (uint32_t)to;
   }
   return true;
+}
+
+static bool copy_all(struct target target) {
+  for (size_t i = 0; i < shared_slab_count(); i++) {
+    if (shared_slab_at(i) && !copy_slab(&target, shared_slab_at(i))) return false;
+  }
+  if (!pools.first) return true;
+  bool copied = true;
+  target.offset = shared_slab_count() * CHUNK;
+  pagemap_open();
+  LIST_EACH (&pools, struct pool, link, pool) {
+    target.origin = pool->start;
+    copied = copied && pool_each_used(pool, map_and_copy, &target);
+    target.offset += pool->bytes;
+  }
+  pagemap_close();
+  return copied;
 }
 
 bool snapshot_take(struct snapshot *snapshot) {
   snapshot->bytes = shared_slab_count() * CHUNK;
+  LIST_EACH (&pools, struct pool, link, pool) snapshot->bytes += pool->bytes;
   long file = open_file(mapped_bytes(snapshot));
   int flags = MAP_SHARED | (file < 0 ? MAP_ANONYMOUS : 0);
-  long start = OS_TRY(SYS_mmap, 0, mapped_bytes(snapshot), PROT_READ | PROT_WRITE, flags,
-                      file < 0 ? -1 : file);
+  long start = OS_TRY(SYS_mmap, 0, mapped_bytes(snapshot), PROT_READ | PROT_WRITE, flags, file);
   snapshot->start = (uintptr_t)start;
-  bool copied = !os_failed(start);
-  for (size_t i = 0; copied && i < shared_slab_count(); i++) {
-    copied = !shared_slab_at(i) || copy_slab(snapshot, file, shared_slab_at(i));
-  }
+  bool copied = !os_failed(start) &&
+                copy_all((struct target){file, snapshot->start, areas[AREA_CANONICAL].start, 0});
   /* Before the clone, which may share the descriptor table. */
   if (file >= 0) os_close(file);
   if (!copied && !os_failed(start)) snapshot_drop(snapshot);

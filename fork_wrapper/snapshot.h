@@ -1,5 +1,5 @@
-/* Owns the copy of the shared heap that a fork child gets: one mapping, laid out like the canonical
- * area, with data only in the pages that hold objects. The world is stopped. */
+/* Owns the copy of the shared heap that a fork child gets: one mapping, with the canonical area
+ * and then each pool, and data only in the pages that are in use. The world is stopped. */
 #ifndef OSCAR_FORK_WRAPPER_SNAPSHOT_H
 #define OSCAR_FORK_WRAPPER_SNAPSHOT_H
 
@@ -7,7 +7,7 @@
 
 struct snapshot {
   uintptr_t start;
-  size_t bytes; /* of slabs; the spare pages for rebuild_prepare follow */
+  size_t bytes; /* of slabs and pools; the spare pages for rebuild_prepare follow */
   bool guards;  /* the child will be able to install guards */
 };
 

@@ -10,6 +10,7 @@
 enum area {
   AREA_CHUNKS,      /* map/chunks.h */
   AREA_SLAB_PLACES, /* heap/shared_slab.h */
+  AREA_POOL_TABLE,  /* pool/memory.h */
   AREA_LEDGER,      /* map/ledger.h */
   AREA_META,        /* base/meta.h */
   AREA_UNITS,       /* map/units.h */

@@ -13,7 +13,7 @@ enum { SIZE_CLASSES = 64, EXACT_LINES = 16 };
 struct block {
   _Alignas(CACHE_LINE) struct link link;
   void **freed;
-  uint32_t size_class, used, carved;
+  uint32_t size_class, size, used, carved;
   bool zeroed; /* past `carved` */
 };
 
@@ -28,7 +28,7 @@ static unsigned class_of(size_t bytes, size_t *rounded) {
   return shift * 8 + (unsigned)(last_line >> shift);
 }
 
-static struct block *new_block(unsigned size_class) {
+static struct block *new_block(unsigned size_class, size_t size) {
   struct block *block = LIST_FIRST(&empty, struct block, link);
   bool zeroed = !block;
   if (block) {
@@ -37,7 +37,8 @@ static struct block *new_block(unsigned size_class) {
     if (!area_grow(AREA_META, (blocks_made + 1) * BLOCK)) return NULL;
     block = (struct block *)(areas[AREA_META].start + blocks_made++ * BLOCK);
   }
-  *block = (struct block){.size_class = size_class, .carved = sizeof *block, .zeroed = zeroed};
+  *block = (struct block){
+      .size_class = size_class, .size = (uint32_t)size, .carved = sizeof *block, .zeroed = zeroed};
   list_push(&with_room[size_class], &block->link);
   return block;
 }
@@ -47,7 +48,7 @@ void *meta_alloc(size_t bytes) {
   unsigned size_class = class_of(bytes, &size);
   lock(LOCK_META);
   struct block *block = LIST_FIRST(&with_room[size_class], struct block, link);
-  if (!block) block = new_block(size_class);
+  if (!block) block = new_block(size_class, size);
   void **record = block ? block->freed : NULL;
   bool dirty = record || (block && !block->zeroed);
   if (record) {
@@ -62,6 +63,10 @@ void *meta_alloc(size_t bytes) {
   }
   unlock(LOCK_META);
   return dirty ? memset(record, 0, bytes) : record;
+}
+
+size_t meta_size(const void *record) {
+  return ((const struct block *)align_down((uintptr_t)record, BLOCK))->size;
 }
 
 void meta_free(void *record) {

@@ -14,4 +14,7 @@
 void *meta_alloc(size_t bytes);
 void meta_free(void *record);
 
+/* How many bytes of the record may be used. Those past the request may not be zero. */
+size_t meta_size(const void *record);
+
 #endif

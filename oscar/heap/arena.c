@@ -49,6 +49,7 @@ static size_t find_in_view(struct lane *lane, size_t room, size_t alignment) {
 static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t size) {
   struct view *view = lane->current;
   uintptr_t address = view_hand_out(view, offset, size);
+  view->cursor = (uint16_t)divide_up(offset + max_size(size, 1), PAGE);
   lane->served += (uint32_t)(view->cursor - offset / PAGE);
   arena->allocations++;
   arena->live_bytes += arena_usable_size(view, size);
@@ -82,7 +83,7 @@ void *arena_alloc(size_t size, size_t room, size_t alignment, long *error) {
 
 /* ---- Freeing ---- */
 
-void arena_bury(struct view *view, size_t page, enum shadow_state state) {
+void arena_bury(struct view *view, size_t page) {
   struct arena *arena = &arenas[view->arena];
   struct entry entry = view->entries[page];
   size_t pages = entry_pages(entry);
@@ -92,7 +93,7 @@ void arena_bury(struct view *view, size_t page, enum shadow_state state) {
     arena->held--;
     arena->held_bytes -= arena_usable_size(view, entry.size);
   }
-  view->entries[page].state = state;
+  view->entries[page].state = SHADOW_DEAD;
   view->objects--;
   view->waste += (uint16_t)pages;
   RELAXED_STORE(arena->waste, RELAXED_LOAD(arena->waste) + pages);
@@ -115,7 +116,7 @@ static bool destroy(struct view *view, bool refresh) {
     list_push(&lane->ready, &fresh->ready);
   }
   for (size_t page = 0; view->held; page++) {
-    if (view->entries[page].state == SHADOW_HELD) arena_bury(view, page, SHADOW_DEAD);
+    if (view->entries[page].state == SHADOW_HELD) arena_bury(view, page);
   }
   RELAXED_STORE(arena->waste, RELAXED_LOAD(arena->waste) - view->waste);
   list_remove(&view->region.link);
@@ -149,16 +150,8 @@ static void hold(struct arena *arena, struct view *view, size_t page) {
 }
 
 static void revoke_now(struct arena *arena, struct view *view, size_t page) {
-  size_t end = page + entry_pages(view->entries[page]);
-  bool revoked = false;
-  view->entries[page].state = SHADOW_DYING;
-  if (revoke_prepare_guard(view)) {
-    unlock(arena_lock(arena));
-    revoked = revoke_by_guard(view_page(view, page), (end - page) * PAGE);
-    lock(arena_lock(arena));
-  }
-  if (LIKELY(revoked) || revoke_by_unmapping(view, page, end, WITHIN_QUOTA)) {
-    arena_bury(view, page, SHADOW_DEAD);
+  if (LIKELY(revoke_object(view, page, arena_lock(arena)))) {
+    arena_bury(view, page);
   } else {
     hold(arena, view, page);
     view->unrevoked++;
@@ -175,8 +168,7 @@ INLINE struct arena *enter_owner(struct view *view, uintptr_t address, size_t *p
   lock(arena_lock(arena));
   *page = address / PAGE % CHUNK_PAGES;
   if (LIKELY(region_at(address) == &view->region && view->arena == arena - arenas &&
-             *page < view->pages && view->entries[*page].state == SHADOW_LIVE &&
-             view->entries[*page].offset == address % PAGE)) {
+             !view->pooled && view_has_live(view, address))) {
     return arena;
   }
   unlock(arena_lock(arena));

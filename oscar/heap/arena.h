@@ -76,8 +76,8 @@ INLINE bool slab_is_roomy(const struct shared_slab *slab) {
   return !slab || is_linked(&slab->roomy);
 }
 
-/* Releases the slot of a dying or held object that nothing can reach now, and gives it `state`. */
-void arena_bury(struct view *view, size_t page, enum shadow_state state);
+/* Releases the slot of a dying or held object that nothing can reach now. */
+void arena_bury(struct view *view, size_t page);
 
 /* Destroys the view if it has no live object and is not in use. True if it did. */
 bool arena_settle(struct view *view);

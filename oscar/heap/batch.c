@@ -6,14 +6,12 @@
 void batch_revoke_held(struct view *view) {
   size_t bytes_left = 0;
   for (size_t from, to = 0; view->held && revoke_next_run(view, SHADOW_HELD, &from, &to);) {
-    bool revoked = (revoke_prepare_guard(view) &&
-                    revoke_by_guard(view_page(view, from), (to - from) * PAGE)) ||
-                   revoke_by_unmapping(view, from, to, WITHIN_QUOTA);
+    bool revoked = revoke_pages(view, from, to);
     for (size_t page = from; page < to; page++) {
       struct entry entry = view->entries[page];
       if (entry.state != SHADOW_HELD) continue;
       if (revoked) {
-        arena_bury(view, page, SHADOW_DEAD);
+        arena_bury(view, page);
       } else {
         bytes_left += entry.size;
       }

@@ -27,12 +27,17 @@ struct sweep {
 };
 
 static bool started;
+static const struct sweep_client *_Atomic client;
 static unsigned failures; /* in a row */
 static _Atomic uint64_t rest_until;
 
 void collector_start(void) {
   roots_start();
   started = true;
+}
+
+void collector_attach(const struct sweep_client *attached) {
+  client = attached;
 }
 
 static size_t private_jobs(void) {
@@ -64,6 +69,7 @@ static bool scan_everything(void) {
   foreign_begin();
   roots_scan();
   large_scan();
+  if (client) client->scan();
   recycle_scan_private_views();
   quarantine_scan_foreign();
   workers_run(scan_job, private_jobs() + shared_slab_count(),
@@ -85,6 +91,7 @@ static long sweep_stopped_world(void *argument) {
   struct quarantine_outcome outcome =
       ready ? quarantine_end(complete) : (struct quarantine_outcome){0};
   if (shadows) held = recycle_end(complete, reuse);
+  if (shadows && client) client->finish(complete && reuse);
   if (complete && addresses) {
     mark_recycle();
   } else if (shadows) {

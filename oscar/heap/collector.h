@@ -1,10 +1,20 @@
 /* Runs a sweep from start to finish: stops the world, scans the roots and the live heap, follows
  * pointers through the freed objects that it reached, and releases the rest. It releases nothing
- * unless it saw everything. Call these outside any critical section. */
+ * unless it saw everything. Call these outside any critical section, except where noted. */
 #ifndef OSCAR_HEAP_COLLECTOR_H
 #define OSCAR_HEAP_COLLECTOR_H
 
 #include "heap/pressure.h"
+
+/* A layer above that has memory and views of its own. Its calls run with the world stopped. */
+struct sweep_client {
+  void (*scan)(void);
+  void (*finish)(
+      bool reuse); /* after a scan that marked views; `reuse` if dead pages may be reused */
+};
+
+/* Call it inside a critical section. There is room for one. */
+void collector_attach(const struct sweep_client *client);
 
 /* Sweeps may run from now on. */
 void collector_start(void);

@@ -1,86 +1,19 @@
 #include "heap/heap.h"
 
-#include <pthread.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/arena.h"
-#include "heap/batch.h"
 #include "heap/budget.h"
 #include "heap/cache.h"
 #include "heap/collector.h"
 #include "heap/large.h"
 #include "heap/private_slab.h"
 #include "report/counters.h"
-#include "report/output.h"
+#include "shadow/lone.h"
 #include "shadow/quota.h"
 #include "threads/self.h"
-
-enum { EXIT_BAD_OPTIONS = 125 };
-
-extern void *__libc_stack_end;
-
-static bool started;
-static pthread_key_t exit_key;
-
-/* ---- Starting and ending ---- */
-
-/* libc may not have set `environ` yet, so read the array that the kernel put on the stack. */
-static const char *find_options(void) {
-  static const char prefix[] = "OSCAR_OPTIONS=";
-  if (getauxval(AT_SECURE)) return NULL;
-  const long *arguments = __libc_stack_end;
-  for (char *const *entry = (char *const *)(arguments + *arguments + 2); *entry; entry++) {
-    if (strncmp(*entry, prefix, sizeof prefix - 1) == 0) return *entry + sizeof prefix - 1;
-  }
-  return NULL;
-}
-
-static _Noreturn void refuse_options(const struct text *reason) {
-  struct text line = {0};
-  text_add(&line, "oscar: OSCAR_OPTIONS: ");
-  text_add(&line, reason->bytes);
-  *oscar_options.log = '\0';
-  output_report(&line);
-  _exit(EXIT_BAD_OPTIONS);
-}
-
-static void on_thread_exit(void *unused) {
-  (void)unused;
-  critical_enter();
-  local.ended = true;
-  cache_release();
-  batch_flush_all();
-  critical_leave();
-}
-
-NOINLINE void heap_start(void) {
-  if (started) return;
-  started = true;
-  os_pid = OS_CALL(SYS_getpid, 0);
-  struct text reason = {0};
-  if (!options_parse(&oscar_options, find_options(), &reason)) refuse_options(&reason);
-  long error = output_start();
-  if (error) {
-    text_add(&reason, "can't open the log '");
-    text_add_escaped(&reason, oscar_options.log, strlen(oscar_options.log));
-    text_add(&reason, "', so lines go to stderr: ");
-    text_add(&reason, strerrordesc_np((int)-error));
-    report_notice_text(reason.bytes);
-  }
-  layout_start();
-  error = pthread_key_create(&exit_key, on_thread_exit);
-  if (error) os_fatal("pthread_key_create failed", -error);
-}
-
-static NOINLINE void enroll(void) {
-  heap_start();
-  local.enrolled = true; /* first, as pthread_setspecific may allocate */
-  local.ended = pthread_setspecific(exit_key, &local) != 0;
-}
 
 /* ---- Allocating ---- */
 
@@ -143,7 +76,7 @@ static void *alloc_once(struct request request, size_t room, bool last_try) {
 
 /* `room` is the size to which the object is likely to grow. */
 static void *alloc(struct request request, size_t room) {
-  if (UNLIKELY(!local.enrolled)) enroll();
+  heap_enroll();
   if (UNLIKELY(request.size >= LAYOUT_BYTES || request.alignment >= LAYOUT_BYTES)) return NULL;
   void *object = alloc_once(request, room, false);
   collector_poll();
@@ -167,7 +100,7 @@ static bool free_shadowed(struct region *region, uintptr_t address) {
 }
 
 void heap_free(void *object) {
-  if (UNLIKELY(!local.enrolled)) enroll();
+  heap_enroll();
   uintptr_t address = (uintptr_t)object;
   critical_enter();
   struct region *region = region_at(address);
@@ -186,13 +119,16 @@ struct object heap_describe(uintptr_t address) {
   if (region && region->kind == REGION_VIEW)
     return view_describe((const struct view *)region, address);
   if (region && region->kind == REGION_LARGE) return large_describe(region, address);
+  if (region && region->kind == REGION_LONE)
+    return lone_describe((const struct lone *)region, address);
   return (struct object){.state = OBJECT_FORGOTTEN};
 }
 
 size_t heap_usable_size(const void *object) {
   uintptr_t address = (uintptr_t)object;
   struct object found = heap_describe(address);
-  if (found.state != OBJECT_LIVE || found.start != address) report_bad_free(address, found);
+  if (found.state != OBJECT_LIVE || found.start != address || found.pooled)
+    report_bad_free(address, found);
   if (!found.shadowed) return found.size;
   const struct region *region = region_at(address);
   if (region->kind == REGION_LARGE) return large_usable_size(found.size);

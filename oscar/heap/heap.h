@@ -8,6 +8,7 @@
 
 #include <oscar/oscar.h>
 
+#include "heap/start.h"
 #include "report/report.h"
 
 struct request {
@@ -16,9 +17,6 @@ struct request {
   bool zeroed;
   uintptr_t site; /* the caller's return address */
 };
-
-/* Reads the options and lays out the address space, once. malloc may run before any constructor. */
-void heap_start(void);
 
 /* NULL if nothing can be had. */
 void *heap_alloc(struct request request);

@@ -33,29 +33,13 @@ static size_t spare_bytes, growth;
 
 /* ---- Blocks ---- */
 
-struct source {
-  const struct large *from; /* NULL for new pages */
-  size_t bytes;
-};
-
-static long map_block(uintptr_t start, void *argument) {
-  const struct source *source = argument;
-  if (!source->from) return os_map_private(start, source->bytes);
-  long error = os_reserve(start, source->bytes);
-  if (error) return error;
-  error = os_move(source->from->region.start, source->from->mapped, start, source->bytes);
-  if (error) os_unmap(start, source->bytes);
-  return error;
-}
-
 static struct large *new_block(struct source source, size_t room, size_t alignment, long *error) {
   struct large *block = meta_alloc(sizeof *block);
   *error = -ENOMEM;
   if (!block) return NULL;
   block->region.kind = REGION_LARGE;
   block->mapped = source.bytes;
-  *error =
-      mark_claim(&block->region, max_size(room, source.bytes) + 1, alignment, map_block, &source);
+  *error = mark_claim(&block->region, max_size(room, source.bytes) + 1, alignment, source);
   pressure_check_addresses();
   if (!*error) return block;
   meta_free(block);
@@ -187,7 +171,7 @@ void *large_alloc(size_t size, size_t room, size_t alignment, bool zeroed, long 
   large_make_way(bytes);
   pressure_check_quarantine(false);
   *error = quota_check(0);
-  block = *error ? NULL : new_block((struct source){NULL, bytes}, room, alignment, error);
+  block = *error ? NULL : new_block((struct source){0, 0, bytes}, room, alignment, error);
   if (!block) return NULL;
   quota_count(1, 0);
   return enlist(block, size, true);
@@ -199,7 +183,7 @@ bool large_free(struct region *region, uintptr_t address) {
   long error;
   struct large *spare = NULL;
   if (block->mapped <= SPARE_SIZE_MAX && !region->tainted) {
-    spare = new_block((struct source){block, block->mapped}, 0, CHUNK, &error);
+    spare = new_block((struct source){address, block->mapped, block->mapped}, 0, CHUNK, &error);
   }
   if (spare) {
     mark_retire(region);
@@ -225,7 +209,9 @@ void *large_resize(struct region *region, size_t size, bool may_move) {
   }
   long error;
   struct large *moved = NULL;
-  if (may_move) moved = new_block((struct source){block, bytes}, 2 * bytes, CHUNK, &error);
+  if (may_move)
+    moved =
+        new_block((struct source){region->start, block->mapped, bytes}, 2 * bytes, CHUNK, &error);
   if (!moved) {
     enlist(block, block->size, false);
     return NULL;
@@ -241,7 +227,7 @@ struct object large_describe(const struct region *region, uintptr_t address) {
     return (struct object){0};
   }
   return (struct object){block->state == LARGE_LIVE ? OBJECT_LIVE : OBJECT_FREED, true,
-                         region->start, block->size};
+                         region->start, block->size, false};
 }
 
 void large_scan(void) {

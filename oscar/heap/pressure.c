@@ -18,6 +18,7 @@
 #define DEAD_SHADOW_BYTES (sizeof(uint64_t) + sizeof(struct entry))
 
 _Atomic unsigned pressure;
+_Atomic size_t pressure_pool_waste;
 static _Atomic size_t freed; /* since the last sweep */
 static _Atomic size_t unreleased_bytes, outside_slabs;
 
@@ -64,7 +65,7 @@ void pressure_check_addresses(void) {
 void pressure_check_views(bool failed) {
   if (!oscar_options.recycle) return;
   pressure_check_addresses();
-  size_t waste = 0;
+  size_t waste = RELAXED_LOAD(pressure_pool_waste);
   for (size_t i = 0; i < ARENA_COUNT; i++) waste += RELAXED_LOAD(arenas[i].waste);
   size_t allowed = max_size(VIEW_WASTE_MIN, live_bytes() / 16) / DEAD_SHADOW_BYTES;
   if (quota_is_tight()) allowed /= 4;

@@ -13,6 +13,9 @@ enum {
 
 SHARED_VARIABLE _Atomic unsigned pressure;
 
+/* For pools: the pages of their views that died since the last recycling. */
+SHARED_VARIABLE _Atomic size_t pressure_pool_waste;
+
 /* Bytes have entered the quarantine. */
 void pressure_note_freed(size_t bytes);
 

@@ -125,7 +125,7 @@ struct object private_slab_describe(uintptr_t address) {
   uint8_t state = slab->states[index];
   if (state == SLOT_VACANT || state == SLOT_NONE) return (struct object){0};
   return (struct object){state == SLOT_LIVE ? OBJECT_LIVE : OBJECT_FREED, false,
-                         slot_start(slab, index), slab->slot_size - 1};
+                         slot_start(slab, index), slab->slot_size - 1, false};
 }
 
 size_t private_slabs_bytes(void) {

@@ -1,7 +1,5 @@
 #include "heap/recycle.h"
 
-#include <string.h>
-
 #include "heap/arena.h"
 #include "heap/batch.h"
 #include "sweep/foreign.h"
@@ -55,7 +53,7 @@ void recycle_scan_private_views(void) {
 static void release_held(struct view *view) {
   for (size_t page = 0; view->held && page < view->pages; page++) {
     if (view->entries[page].state == SHADOW_HELD && !view_was_seen(view, page)) {
-      arena_bury(view, page, SHADOW_DEAD);
+      arena_bury(view, page);
     }
   }
 }
@@ -79,7 +77,7 @@ size_t recycle_end(bool complete, bool reuse) {
     LIST_EACH (&arena->views, struct view, region.link, view) {
       if (complete) release_held(view);
       if (complete && reuse) offer(arena, view);
-      memset((void *)view->seen, 0, sizeof view->seen);
+      view_forget_seen(view);
     }
     held += arena->held;
     arena->backoff = 0;

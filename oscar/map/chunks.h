@@ -6,9 +6,10 @@
 #include "base/layout.h"
 #include "base/list.h"
 
-enum region_kind { REGION_VIEW = 1, REGION_LARGE };
+enum region_kind { REGION_VIEW = 1, REGION_LARGE, REGION_LONE };
 
-/* The first member of a view or a large object's record. It starts on a chunk. */
+/* The first member of the record of a view, a lone shadow or a large object. It starts on a chunk.
+ */
 struct region {
   struct link link; /* on its owner's list */
   uintptr_t start;

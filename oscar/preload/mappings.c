@@ -161,6 +161,9 @@ EXPORT int pkey_mprotect(void *start, size_t bytes, int protection, int key) {
 static bool within_shared_object(uintptr_t start, uintptr_t end) {
   struct object object = heap_describe(start);
   const struct region *region = region_at(start);
+  if (object.pooled)
+    return object.state == OBJECT_LIVE && start >= object.start &&
+           end <= object.start + object.size;
   return object.state == OBJECT_LIVE && region && region->kind == REGION_VIEW &&
          ((const struct view *)region)->canonical && start >= object.start &&
          end <= align_up(object.start + object.size, GRANULE);
@@ -172,7 +175,7 @@ long interposed_madvise(const long args[6]) {
   if (!layout_overlaps(start, end - start)) return arch_syscall(SYS_madvise, args);
   if (advice == MADV_DONTNEED || advice == MADV_FREE) {
     /* On shared memory, only this advice drops the contents as the program expects. */
-    if (within_shared_object(start, end)) advice = MADV_REMOVE;
+    if (within_shared_object(start, end) || area_contains(AREA_POOLS, start)) advice = MADV_REMOVE;
   } else if (advice != MADV_WILLNEED && advice != MADV_HUGEPAGE) {
     heap_taint(start, end);
   }

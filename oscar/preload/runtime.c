@@ -27,9 +27,8 @@ void runtime_exit(const char *route) {
 EXPORT enum oscar_protection oscar_protection_of(const void *address) {
   struct object object = heap_describe((uintptr_t)address);
   if (object.state != OBJECT_LIVE) return OSCAR_NOT_LIVE;
-  if ((uintptr_t)address - object.start >= heap_usable_size((const void *)object.start)) {
-    return OSCAR_NOT_LIVE;
-  }
+  size_t size = object.pooled ? object.size : heap_usable_size((const void *)object.start);
+  if ((uintptr_t)address - object.start >= size) return OSCAR_NOT_LIVE;
   return object.shadowed ? OSCAR_SHADOWED : OSCAR_QUARANTINED;
 }
 

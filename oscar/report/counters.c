@@ -1,6 +1,5 @@
 #include "report/counters.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "base/options.h"
@@ -10,6 +9,15 @@
 enum { PROGRAM_NAME_MAX = 64 };
 
 struct counters counters;
+
+/* A copy, since servers write their titles over their arguments. */
+static char program[PROGRAM_NAME_MAX];
+
+void counters_start(const char *path) {
+  const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+  for (size_t i = 0; name[i] && i + 1 < sizeof program; i++)
+    program[i] = name[i] == ' ' ? '_' : name[i];
+}
 
 struct oscar_stats counters_read(void) {
 #define READ(name) .name = RELAXED_LOAD(counters.name),
@@ -22,8 +30,7 @@ void counters_print(const struct oscar_stats *stats, const char *route, const ch
   text_add(&text, "oscar: stats: pid=");
   text_add_number(&text, (uint64_t)os_pid);
   text_add(&text, " program=");
-  const char *name = program_invocation_short_name;
-  text_add_escaped(&text, name, min_size(strlen(name), PROGRAM_NAME_MAX));
+  text_add_escaped(&text, program, strlen(program));
   text_add(&text, " route=");
   text_add(&text, route);
   text_add(&text, " mode=");

@@ -15,6 +15,9 @@ struct counters {
 /* What arenas and threads count for themselves is not in here. */
 SHARED_VARIABLE struct counters counters;
 
+/* `path` is the program's first argument. */
+void counters_start(const char *path);
+
 struct oscar_stats counters_read(void);
 
 void counters_print(const struct oscar_stats *stats, const char *route, const char *backend);

@@ -47,22 +47,68 @@ void report_late_write(uintptr_t address, struct object object) {
   abort();
 }
 
-void report_bad_free(uintptr_t address, struct object object) {
-  /* A live object at this very address was freed by another thread and since handed out again. */
-  bool twice = object.state == OBJECT_FORGOTTEN || (object.state && address == object.start);
+static struct text begin_bad_free(uintptr_t address, bool twice) {
   struct text text = {0};
   text_add(&text, twice ? "oscar: double-free: " : "oscar: invalid-free: ");
   text_add_address(&text, address);
   text_add(&text, " is ");
+  return text;
+}
+
+static _Noreturn void finish(struct text *text) {
+  output_report(text);
+  abort();
+}
+
+static _Noreturn void report_bad_release(uintptr_t address, struct object object, bool by_pool) {
+  bool wrong_call = object.state == OBJECT_LIVE && object.pooled != by_pool;
+  /* Otherwise, a live object at this very address is one that another thread is freeing. */
+  bool twice =
+      object.state == OBJECT_FORGOTTEN || (object.state && address == object.start && !wrong_call);
+  struct text text = begin_bad_free(address, twice);
   if (twice) {
     add_object(&text, object);
-  } else if (object.state == OBJECT_NONE) {
-    text_add(&text, "not a heap object");
+  } else if (object.state == OBJECT_NONE || (wrong_call && by_pool)) {
+    text_add(&text, by_pool ? "not a pool's shadow" : "not a heap object");
+  } else if (wrong_call) {
+    text_add(&text, "a pool's shadow, which only oscar_unshadow may revoke");
   } else {
     add_place(&text, address, object);
   }
-  output_report(&text);
-  abort();
+  finish(&text);
+}
+
+void report_bad_free(uintptr_t address, struct object object) {
+  report_bad_release(address, object, false);
+}
+
+void report_bad_unshadow(uintptr_t address, struct object object) {
+  report_bad_release(address, object, true);
+}
+
+void report_bad_pool(uintptr_t address) {
+  struct text text = begin_bad_free(address, false);
+  text_add(&text, "not a pool");
+  finish(&text);
+}
+
+static void add_range(struct text *text, uintptr_t start, size_t size) {
+  text_add_number(text, size);
+  text_add(text, " bytes at ");
+  text_add_address(text, start);
+}
+
+void report_bad_range(uintptr_t start, size_t size, struct object overlapped) {
+  struct text text = {0};
+  text_add(&text, "oscar: invalid-shadow: ");
+  add_range(&text, start, size);
+  if (overlapped.state) {
+    text_add(&text, " overlap a live shadow of ");
+    add_range(&text, overlapped.start, overlapped.size);
+  } else {
+    text_add(&text, size ? " are not within a pool" : " are an empty range");
+  }
+  finish(&text);
 }
 
 #define QUARANTINED "; objects without one go to the quarantine"

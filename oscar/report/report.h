@@ -17,6 +17,7 @@ struct object {
   bool shadowed;
   uintptr_t start;
   size_t size;
+  bool pooled; /* another allocator's, so not for free */
 };
 
 /* Returns, so that the fault can kill the process with its own context. */
@@ -24,6 +25,10 @@ void report_use_after_free(uintptr_t address, bool wrote, struct object object);
 
 /* These abort. Call them outside any critical section, as the program may handle SIGABRT. */
 _Noreturn void report_bad_free(uintptr_t address, struct object object);
+_Noreturn void report_bad_unshadow(uintptr_t address, struct object object);
+_Noreturn void report_bad_pool(uintptr_t address);
+/* `overlapped` is the canonical range of the shadow in the way, if that is what is wrong. */
+_Noreturn void report_bad_range(uintptr_t start, size_t size, struct object overlapped);
 _Noreturn void report_late_write(uintptr_t address, struct object object);
 
 enum notice {

@@ -1,10 +1,9 @@
 #include "shadow/mark.h"
 
-#include <errno.h>
-
 #include "base/lock.h"
 #include "base/meta.h"
 #include "base/options.h"
+#include "base/os.h"
 #include "map/ledger.h"
 #include "report/counters.h"
 
@@ -79,15 +78,24 @@ static void return_chunks(const struct region *region, bool usable) {
   unlock(LOCK_MARK);
 }
 
-long mark_claim(struct region *region, size_t bytes, size_t alignment,
-                long (*map)(uintptr_t start, void *argument), void *argument) {
-  if (bytes > oscar_options.shadow_range || alignment > oscar_options.shadow_range) return -ENOSPC;
-  region->chunks = (uint32_t)divide_up(bytes, CHUNK);
+/* MREMAP_FIXED would replace someone else's mapping, so take the range first. */
+static long map(uintptr_t start, struct source source) {
+  if (!source.from) return os_map_private(start, source.bytes);
+  long error = os_reserve(start, source.bytes);
+  if (error) return error;
+  error = os_move(source.from, source.moved_bytes, start, source.bytes);
+  if (error) os_unmap(start, source.bytes);
+  return error;
+}
+
+long mark_claim(struct region *region, size_t room, size_t alignment, struct source source) {
+  if (room > oscar_options.shadow_range || alignment > oscar_options.shadow_range) return -ENOSPC;
+  region->chunks = (uint32_t)divide_up(room, CHUNK);
   long error = -EEXIST;
   for (unsigned clashes = 0; error == -EEXIST && clashes < CLASHES_MAX; clashes++) {
     error = take_chunks(region, max_size(alignment, CHUNK), ((size_t)1 << clashes) / 2);
     if (error) return error;
-    error = map(region->start, argument);
+    error = map(region->start, source);
     if (error) return_chunks(region, error != -EEXIST);
   }
   return error;

@@ -8,11 +8,16 @@
 
 #include "map/chunks.h"
 
-/* Gives `region` addresses for `bytes`, by calling `map(start, argument)` to map them. `map`
- * returns 0 or -errno, and must fail with EEXIST, not replace, if someone else's mapping is there.
- * Returns the same, or -ENOSPC if the range is used up. */
-MUST_USE long mark_claim(struct region *region, size_t bytes, size_t alignment,
-                         long (*map)(uintptr_t start, void *argument), void *argument);
+/* What to map: new private pages if `from` is 0, an alias if `moved_bytes` is 0, or else a move. */
+struct source {
+  uintptr_t from;
+  size_t moved_bytes, bytes;
+};
+
+/* Gives `region` addresses for `room` bytes and maps `source` at their start. Returns 0 or -errno:
+ * -ENOSPC if the range is used up. */
+MUST_USE long mark_claim(struct region *region, size_t room, size_t alignment,
+                         struct source source);
 
 /* For a region that has been unmapped. Takes over its record, which came from meta_alloc. */
 void mark_retire(struct region *region);

@@ -12,13 +12,13 @@ static bool guards_wanted(void) {
   return oscar_options.backend == BACKEND_AUTO && RELAXED_LOAD(guards) != GUARDS_FAKE;
 }
 
-bool revoke_prepare_guard(struct view *view) {
+static bool prepare_guard(struct view *view) {
   if (view->split || !guards_wanted()) return false;
   view->guarded = true;
   return true;
 }
 
-bool revoke_by_guard(uintptr_t start, size_t bytes) {
+static bool revoke_by_guard(uintptr_t start, size_t bytes) {
   bool refused = !os_advise(start, bytes, ADVICE_GUARD);
   if (UNLIKELY(RELAXED_LOAD(last_refused) != refused)) last_refused = refused;
   if (UNLIKELY(refused)) return false;
@@ -49,6 +49,23 @@ bool revoke_by_unmapping(struct view *view, size_t from, size_t to, enum quota_r
   return true;
 }
 
+bool revoke_pages(struct view *view, size_t from, size_t to) {
+  return (prepare_guard(view) && revoke_by_guard(view_page(view, from), (to - from) * PAGE)) ||
+         revoke_by_unmapping(view, from, to, WITHIN_QUOTA);
+}
+
+bool revoke_object(struct view *view, size_t page, enum lock held) {
+  size_t end = page + entry_pages(view->entries[page]);
+  bool revoked = false;
+  view->entries[page].state = SHADOW_DYING;
+  if (prepare_guard(view)) {
+    unlock(held);
+    revoked = revoke_by_guard(view_page(view, page), (end - page) * PAGE);
+    lock(held);
+  }
+  return LIKELY(revoked) || revoke_by_unmapping(view, page, end, WITHIN_QUOTA);
+}
+
 bool revoke_next_run(const struct view *view, enum shadow_state state, size_t *from, size_t *to) {
   size_t page = *to;
   while (page < view->pages && view->entries[page].state != state) page++;
@@ -56,7 +73,8 @@ bool revoke_next_run(const struct view *view, enum shadow_state state, size_t *f
   *from = page;
   while (page < view->pages && !(page == view->cursor && page < view->limit)) {
     struct entry entry = view->entries[page];
-    if (entry.state != state && entry.state != SHADOW_DEAD && entry.state != SHADOW_UNUSED) break;
+    bool spent = entry.state == SHADOW_DEAD || (entry.state == SHADOW_UNUSED && !view->pooled);
+    if (entry.state != state && !spent) break;
     page += entry_pages(entry);
     if (entry.state == state) *to = page;
   }

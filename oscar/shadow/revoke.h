@@ -6,17 +6,18 @@
 #ifndef OSCAR_SHADOW_REVOKE_H
 #define OSCAR_SHADOW_REVOKE_H
 
-#include <sys/uio.h>
-
+#include "base/lock.h"
 #include "shadow/view.h"
 
-/* With the view's lock held: whether to try revoke_by_guard on it. */
-bool revoke_prepare_guard(struct view *view);
+/* The view's lock is held for all of these. */
 
-/* Needs no lock, so that other threads can use the view during the call. */
-MUST_USE bool revoke_by_guard(uintptr_t start, size_t bytes);
+MUST_USE bool revoke_pages(struct view *view, size_t from, size_t to);
 
-/* With the view's lock held, after guards were refused. */
+/* Revokes one live object and leaves it SHADOW_DYING. It lets go of the lock, `held`, during the
+ * system call, so that other threads can use the view. */
+MUST_USE bool revoke_object(struct view *view, size_t page, enum lock held);
+
+/* Where guards are known to be refused. */
 enum quota_rule { WITHIN_QUOTA, PAST_QUOTA };
 MUST_USE bool revoke_by_unmapping(struct view *view, size_t from, size_t to, enum quota_rule rule);
 

@@ -8,33 +8,21 @@
 #include "shadow/mark.h"
 #include "shadow/quota.h"
 
-struct source {
-  uintptr_t from; /* 0 for new private memory */
-  size_t bytes;
-  bool move;
-};
-
-/* MREMAP_FIXED would replace someone else's mapping, so take the range first. */
-static long map_view(uintptr_t start, void *argument) {
-  const struct source *source = argument;
-  if (!source->from) return os_map_private(start, source->bytes);
-  long error = os_reserve(start, source->bytes);
-  if (error) return error;
-  error = os_move(source->from, source->move ? source->bytes : 0, start, source->bytes);
-  if (error) os_unmap(start, source->bytes);
-  return error;
-}
-
 static struct view *new_view(uintptr_t canonical, struct source source, long *error) {
   size_t pages = source.bytes / PAGE;
-  struct view *view = meta_alloc(sizeof *view + pages * sizeof *view->entries);
+  size_t head = align_up(sizeof(struct view) + pages * sizeof(struct entry), sizeof(uint64_t));
+  size_t words = divide_up(pages, 64);
+  struct view *view = meta_alloc(head + 3 * words * sizeof(uint64_t));
   *error = -ENOMEM;
   if (!view) return NULL;
   view->region.kind = REGION_VIEW;
+  view->open = (uint64_t *)((char *)view + head);
+  view->holes = view->open + words;
+  view->seen = (_Atomic uint64_t *)(view->holes + words);
   view->canonical = canonical;
   view->pages = view->limit = (uint16_t)pages;
   view->mappings = 1;
-  *error = mark_claim(&view->region, source.bytes, CHUNK, map_view, &source);
+  *error = mark_claim(&view->region, source.bytes, CHUNK, source);
   if (!*error) return view;
   meta_free(view);
   return NULL;
@@ -44,7 +32,7 @@ struct view *view_create(uintptr_t canonical, size_t pages, long *error) {
   size_t bytes = pages * PAGE;
   *error = quota_check(bytes);
   if (*error) return NULL;
-  struct view *view = new_view(canonical, (struct source){canonical, bytes, false}, error);
+  struct view *view = new_view(canonical, (struct source){canonical, 0, bytes}, error);
   if (view) quota_count(1, (long)bytes);
   return view;
 }
@@ -58,7 +46,7 @@ bool view_unmap(struct view *view) {
 struct view *view_refresh(struct view *view) {
   if (view->guarded || view->split || view->region.tainted) return NULL;
   long error;
-  struct source source = {view->region.start, view->pages * PAGE, true};
+  struct source source = {view->region.start, view->pages * PAGE, view->pages * PAGE};
   struct view *fresh = new_view(view->canonical, source, &error);
   if (fresh) fresh->prefaulted = view->prefaulted;
   return fresh;
@@ -93,7 +81,7 @@ struct object view_describe(const struct view *view, uintptr_t address) {
   struct entry entry = view->entries[page];
   if (entry.state == SHADOW_UNUSED || entry.state == SHADOW_TAIL) return (struct object){0};
   return (struct object){entry.state == SHADOW_LIVE ? OBJECT_LIVE : OBJECT_FREED, true,
-                         view_page(view, page) + entry.offset, entry.size};
+                         view_page(view, page) + entry.offset, entry.size, view->pooled};
 }
 
 bool view_was_seen(const struct view *view, size_t page) {
@@ -101,8 +89,12 @@ bool view_was_seen(const struct view *view, size_t page) {
   return bits_find((const uint64_t *)view->seen, page, end, true) < end;
 }
 
+void view_forget_seen(struct view *view) {
+  bits_assign((uint64_t *)view->seen, 0, view->pages, false);
+}
+
 size_t view_recycle(struct view *view) {
-  memset(view->open, 0, sizeof view->open);
+  bits_assign(view->open, 0, view->pages, false);
   view->cursor = view->limit = 0;
   if (view->split || view->region.tainted) return 0;
   size_t count = 0;

@@ -29,8 +29,6 @@ struct entry {
   uint32_t size : 17;
 };
 
-enum { VIEW_WORDS = CHUNK_PAGES / 64 };
-
 struct view {
   struct region region;
   uintptr_t canonical; /* 0 for a private view */
@@ -40,18 +38,22 @@ struct view {
   uint16_t held;
   uint16_t unrevoked; /* held because revoking failed */
   uint16_t mappings;
+  bool pooled;  /* it has no runs: any unused page may be handed out next */
   bool guarded; /* it may have guards */
   bool split;   /* guards were refused, so its pages are unmapped instead */
 
   /* For the owner. */
   uint8_t arena, lane;
-  uint16_t waste; /* pages that died since the last recycling */
+  uint16_t waste;      /* pages that died since the last recycling */
+  uint16_t offers;     /* a pool's: how many pages are open */
+  uint32_t generation; /* a pool's */
   struct shared_slab *slab;
   struct link ready, waiting;
 
-  uint64_t open[VIEW_WORDS];         /* recycled pages that are in no run yet */
-  uint64_t holes[VIEW_WORDS];        /* unmapped pages */
-  _Atomic uint64_t seen[VIEW_WORDS]; /* pages that this sweep found a pointer to */
+  /* Bitmaps of pages, which follow the entries. */
+  uint64_t *open;         /* free to hand out, but in no run */
+  uint64_t *holes;        /* unmapped */
+  _Atomic uint64_t *seen; /* this sweep found a pointer to them */
   struct entry entries[];
 };
 
@@ -62,6 +64,17 @@ INLINE uintptr_t view_page(const struct view *view, size_t page) {
 /* Even an empty object has a byte, so that it has a page. */
 INLINE size_t entry_pages(struct entry entry) {
   return divide_up(entry.offset + max_size(entry.size, 1), PAGE);
+}
+
+INLINE size_t view_page_at(const struct view *view, uintptr_t address) {
+  return (address - view->region.start) / PAGE;
+}
+
+/* Whether a live object starts at `address`. */
+INLINE bool view_has_live(const struct view *view, uintptr_t address) {
+  size_t page = view_page_at(view, address);
+  return page < view->pages && view->entries[page].state == SHADOW_LIVE &&
+         view->entries[page].offset == address % PAGE;
 }
 
 /* The first page of the object that `page` serves. */
@@ -83,15 +96,14 @@ struct view *view_refresh(struct view *view);
 /* Opens the next run of a recycled view; false if there is none. */
 bool view_next_run(struct view *view);
 
-/* Gives an object at byte `offset` of the view its shadow, and returns its address. The pages must
- * be in the open run, which then begins after them. */
+/* Gives an object at byte `offset` of the view its shadow, and returns its address. */
 INLINE uintptr_t view_hand_out(struct view *view, size_t offset, size_t size) {
   size_t page = offset / PAGE;
   struct entry entry = {SHADOW_LIVE, offset % PAGE, size};
   size_t pages = entry_pages(entry);
   view->entries[page] = entry;
   for (size_t i = 1; i < pages; i++) view->entries[page + i] = (struct entry){SHADOW_TAIL, 0, i};
-  view->cursor = (uint16_t)(page + pages);
+
   view->objects++;
   return view->region.start + offset;
 }
@@ -103,6 +115,8 @@ struct object view_describe(const struct view *view, uintptr_t address);
 
 /* After a scan: whether any page of the object that starts at `page` was seen. */
 bool view_was_seen(const struct view *view, size_t page);
+
+void view_forget_seen(struct view *view);
 
 /* After a scan: makes the pages that no pointer reaches available through view_next_run. Returns
  * how many there are. */

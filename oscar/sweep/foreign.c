@@ -110,6 +110,10 @@ void foreign_scan(uintptr_t start, uintptr_t end) {
   scan(start, end, false);
 }
 
+void foreign_scan_whole(uintptr_t start, uintptr_t end) {
+  scan_pages(start, end, false);
+}
+
 void foreign_scan_shared(uintptr_t start, uintptr_t end) {
   scan(start, end, true);
 }

@@ -78,7 +78,7 @@ INLINE void reach_page(size_t offset) {
   if (!region || region->kind != REGION_VIEW) return;
 
   struct view *view = (struct view *)region;
-  size_t page = offset / PAGE % CHUNK_PAGES;
+  size_t page = view_page_at(view, areas[AREA_SHADOWS].start + offset);
   if (page >= view->pages) return;
   if (view->held) page = view_head(view, page);
   uint64_t bit = 1UL << page % 64;

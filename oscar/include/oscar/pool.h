@@ -30,8 +30,8 @@ void oscar_pool_unmap(void *pool);
 void *oscar_shadow(void *canonical, size_t size);
 
 /* Revokes a shadow that oscar_shadow returned, at once in every mode, and returns its canonical
- * address. Returns NULL with ENOMEM if that failed: the shadow is then still live, and its range must
- * not be reused. */
+ * address. Returns NULL with ENOMEM if that failed: the shadow is then still live, and its range
+ * must not be reused. */
 void *oscar_unshadow(void *shadow);
 
 /* Revokes every shadow within `size` bytes of a pool, as a region allocator needs. No shadow may

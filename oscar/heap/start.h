@@ -1,0 +1,17 @@
+/* Owns the heap's start-up, in the process and in each thread, and its clean-up at thread exit. */
+#ifndef OSCAR_HEAP_START_H
+#define OSCAR_HEAP_START_H
+
+#include "heap/cache.h"
+
+/* Reads the options and lays out the address space, once. malloc may run before any constructor. */
+void heap_start(void);
+
+void heap_start_thread(void);
+
+/* Call it outside any critical section, before the thread's first slow path. */
+INLINE void heap_enroll(void) {
+  if (UNLIKELY(!local.enrolled)) heap_start_thread();
+}
+
+#endif
