@@ -11,7 +11,7 @@ set(programs "${CMAKE_CURRENT_BINARY_DIR}/malloc")
 add_custom_command(OUTPUT "${programs}/built"
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/build-malloc-tests.sh" "${source}" "${programs}" ${malloc_tests}
   COMMAND "${CMAKE_COMMAND}" -E touch "${programs}/built"
-  DEPENDS glibc_compile build-malloc-tests.sh
+  DEPENDS glibc_compile build-malloc-tests.sh frame.c
   COMMENT "Building glibc's malloc tests"
   VERBATIM)
 add_custom_target(glibc_malloc_tests DEPENDS "${programs}/built")

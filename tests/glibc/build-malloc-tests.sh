@@ -24,14 +24,12 @@ for folder in . support include sysdeps/generic; do
   flags+=(-idirafter "$source/$folder")
 done
 
-files=()
+files=("$(dirname "$0")/frame.c")
 for name in "${support[@]}"; do
   files+=("$source/support/$name.c")
 done
 mkdir -p "$output"
-# The test driver names glibc's build folder, but only in its advice on using a debugger.
-gcc "${flags[@]}" -r -o "$output/support.o" "${files[@]}" -x c - \
-  <<<'const char support_objdir_root[] = ".";'
+gcc "${flags[@]}" -r -o "$output/support.o" "${files[@]}"
 for name in "$@"; do
   gcc "${flags[@]}" -o "$output/$name" "$source/malloc/$name.c" "$output/support.o"
 done

@@ -9,8 +9,8 @@ namespace {
 using Parameters = std::tuple<std::string, std::string, std::string>;
 using Malloc = testing::TestWithParam<Parameters>;
 
-// Some fork 10,000 times.
-constexpr int kTimeoutSeconds = 300;
+// Two of them fork a heap of 5 MB more than 10,000 times.
+constexpr int kTimeoutSeconds = 900;
 
 TEST_P(Malloc, Passes) {
   REQUIRE_PATCHED_GLIBC();
