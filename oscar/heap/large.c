@@ -46,8 +46,19 @@ static struct large *new_block(struct source source, size_t room, size_t alignme
   return NULL;
 }
 
+/* At the mapping limit, a block that the program's own mappings have merged with can't be unmapped.
+ * It then gives up its pages and keeps its addresses for good. */
+static void abandon_block(const struct large *block) {
+  if (os_advise(block->region.start, block->mapped, ADVICE_GUARD)) return;
+  os_advise(block->region.start, block->mapped, MADV_DONTNEED);
+  pressure_note_unrevoked(0);
+}
+
 static void unmap_block(struct large *block) {
-  os_unmap(block->region.start, block->mapped);
+  if (!os_try_unmap(block->region.start, block->mapped)) {
+    abandon_block(block);
+    return;
+  }
   quota_count(-1, 0);
   mark_retire(&block->region);
 }
