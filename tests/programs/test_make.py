@@ -12,7 +12,7 @@ LIBRARIES = {"libgmock.a", "libgmock_main.a", "libgtest.a", "libgtest_main.a"}
 
 def make(launcher, tree):
     """Builds from clean, and returns the digest of each library."""
-    launcher.run("make", "clean", cwd=tree)
+    Launcher(tree).run("make", "clean")
     assert not list(tree.glob("lib/*.a"))
     launcher.run("make", "-j4", cwd=tree)
     return {path.name: hashlib.sha256(path.read_bytes()).digest() for path in tree.glob("lib/*.a")}

@@ -23,10 +23,10 @@ def check_apache(oscar, glibc, mpm, count, env=None):
 
     with web.load(glibc, port):
         first = new_workers(oscar, server.pid, count, set())
-        web.fetch_compressed(port, 300)
+        web.fetch_compressed(port, 1000)
         server.send_signal(signal.SIGUSR1)
         new_workers(oscar, server.pid, count, first)
-        web.fetch_compressed(port, 300)
+        web.fetch_compressed(port, 100)
     stop(server, signal.SIGTERM)
 
     # Being at the limit of workers is the point of the load.

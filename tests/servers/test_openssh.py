@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import socket
 import subprocess
@@ -126,4 +127,7 @@ def test_login_and_scp(oscar, sshd):
     assert log.count(f"Accepted publickey for {USER}") == 3
     assert "Received signal 15; terminating" in log
     assert not [word for word in ("fatal", "by signal", "oscar:") if word in log]
-    oscar.assert_served(programs=["sshd", "ssh", "scp"], pids=[sshd.process.pid])
+    sessions = [int(pid) for pid in re.findall(r"User child is on pid (\d+)", log)]
+    assert len(sessions) == 3
+    oscar.assert_served(programs=["ssh", "scp"], pids=[sshd.process.pid, *sessions])
+    oscar.assert_swept(sessions, parent=sshd.process.pid)

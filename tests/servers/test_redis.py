@@ -84,7 +84,8 @@ def test_bgsave_under_writes(oscar, glibc, work):
     assert info["cmdstat_zadd"]["calls"] >= BENCHMARK_WRITES
     assert_holds(client, current)
     stop(server, signal.SIGTERM)
-    oscar.assert_served(pids=[server.pid])
+    # jemalloc would win over a patched libc, so `oscar run --libc` preloads as well.
+    oscar.assert_served(pids=[server.pid], route="preload")
     oscar.assert_swept([server.pid])
 
     assert "RDB looks OK" in glibc.run("redis-check-rdb", data / "dump.rdb")

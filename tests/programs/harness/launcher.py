@@ -66,7 +66,7 @@ class Launcher:
         kinds = {fields[1] for fields in maps if int(fields[0].split("-")[0], 16) in OSCAR_RANGE}
         assert ("rw-p" if self.mode == "quarantine" else "rw-s") in kinds
 
-    def assert_served(self, *, programs=(), pids=()):
+    def assert_served(self, *, programs=(), pids=(), route=None):
         """These programs and processes have exited, and had the mode's full protection."""
         assert self.reports() == []
         if not self.protected:
@@ -75,7 +75,7 @@ class Launcher:
         assert set(programs) <= {record.program for record in stats if record.allocations > 0}
         assert set(pids) <= {record.pid for record in stats if record.allocations > 0}
         for record in stats:
-            assert record.mode in (self.mode, None)
+            assert (record.route, record.mode) in ((route or self.route, self.mode), (None, None))
             assert (record.fallbacks, record.unrevoked) == (0, 0)
             assert self.mode == "quarantine" or record.shadowed == record.allocations
 
@@ -95,8 +95,8 @@ class Launcher:
 
 
 def parse_stats(line):
-    """Lines from servers/exit_stats.c name no program and no mode."""
-    fields = {"program": None, "mode": None}
+    """Lines from servers/exit_stats.c name no program, route or mode."""
+    fields = dict.fromkeys(("program", "route", "mode"))
     for name, value in re.findall(r" (\w+)=(\S*)", line):
         fields[name] = int(value) if value.isdigit() else value
     return SimpleNamespace(**fields)
