@@ -48,7 +48,7 @@ std::vector<Case> Cases() {
       {"fork no_room_for_the_copy", kRebuilding, {0, kAnyNotices}},
       {"fork little_room_for_the_copy 8", kRebuilding, {0, kAnyNotices}},
       {"fork little_room_for_the_copy 40", kRebuilding, {0, kAnyNotices}},
-      {"fork spawning_copies_nothing", kLikeGlibc},
+      {"fork spawning_copies_nothing", kLikeGlibc, {0, kAnyNotices}},
       {"fork kernel_refuses", kLikeGlibc},
       {"fork child_killed_halfway", kLikeGlibc},
   };

@@ -11,6 +11,9 @@ constexpr size_t kLarge = 262144;
 constexpr unsigned kShadowing = kTrap | kBatch;
 
 void AddTraps(std::vector<Case> &cases) {
+  const Ending moved = {
+      SIGSEGV,
+      "oscar: use-after-free: read at {0}, 0 bytes into a freed object of {size} bytes at {0}\n"};
   for (const size_t size : {1, 48, 4095, 4096, 4097, 32768, 32769, 262144, 50000000}) {
     const unsigned modes = size >= kLarge ? kAllModes : kShadowing;
     const string last = to_string(size) + " " + to_string(size - 1);
@@ -32,14 +35,9 @@ void AddTraps(std::vector<Case> &cases) {
       cases.end(),
       {
           {"heap read_empty", kTrap, UseAfterFree("read", 0, 0)},
-          {"heap after_realloc 48", kShadowing, UseAfterFree("read", 0, 48), kTinyBatch},
-          {"heap after_realloc 20000", kShadowing, UseAfterFree("read", 0, 20000), kTinyBatch},
-          {"heap after_realloc 262144",
-           kAllModes,
-           {SIGSEGV,
-            "oscar: use-after-free: read at {0}, 0 bytes into a freed object of \\d+ bytes at "
-            "{0}\n"},
-           kTinyBatch},
+          {"heap after_realloc 48", kShadowing, moved, kTinyBatch},
+          {"heap after_realloc 20000", kShadowing, moved, kTinyBatch},
+          {"heap after_realloc 262144", kAllModes, moved, kTinyBatch},
           {"heap resized_then_freed 48 40", kTrap, UseAfterFree("read", 8, 40)},
           {"heap resized_then_freed 900000 300000", kTrap | kQuarantine,
            UseAfterFree("read", 8, 300000)},
@@ -108,7 +106,7 @@ void AddBadFrees(std::vector<Case> &cases, unsigned modes, const string &size,
 void AddReports(std::vector<Case> &cases) {
   for (const string size : {"41", "10000", "50000"}) {
     AddBadFrees(cases, kShadowing, size, size);
-    AddBadFrees(cases, kQuarantine, size, "{usable}");
+    AddBadFrees(cases, kQuarantine, size, "{size}");
   }
   AddBadFrees(cases, kAllModes, "300000", "300000");
   for (const string place : {"global", "stack", "mapping", "low", "kernel", "uncanonical"}) {

@@ -16,7 +16,7 @@
 static char *announced_object(void) {
   char *object = filled(next_number(), 'x');
   announce(object);
-  say(SUBJECT_USABLE "%zu\n", malloc_usable_size(object));
+  say(SUBJECT_SIZE "%zu\n", malloc_usable_size(object));
   return object;
 }
 

@@ -8,6 +8,7 @@
 
 #include "heap/entry_points.h"
 #include "support/memory.h"
+#include "support/protocol.h"
 #include "support/tasks.h"
 
 static void free_and_check_revoked(char *object, size_t size) {
@@ -141,6 +142,7 @@ SCENARIO(after_realloc) {
   char *old = filled(size, 'x');
   /* realloc may work in place, so grow the object until it has to move. */
   for (size_t grown = size * 4; grown < 4 * GIB; grown *= 4) {
+    say(SUBJECT_SIZE "%zu\n", grown / 4);
     char *now = realloc(old, grown);
     CHECK(now != NULL && holds(now, size, 'x'));
     if (now != old) {

@@ -41,12 +41,12 @@ std::string Describe(const Finished &finished) {
 // The number after the last `label` that the subject printed.
 uint64_t Announced(const std::string &out, const std::string &label) {
   const size_t found = out.rfind(label);
-  return found == std::string::npos ? 0 : std::stoull(out.substr(found + label.size()), nullptr, 0);
+  return found == std::string::npos ? 0 : std::strtoull(&out[found + label.size()], nullptr, 0);
 }
 
 std::string FillIn(std::string pattern, const std::string &out) {
-  pattern = std::regex_replace(pattern, std::regex(R"(\{usable\})"),
-                               std::to_string(Announced(out, SUBJECT_USABLE)));
+  pattern = std::regex_replace(pattern, std::regex(R"(\{size\})"),
+                               std::to_string(Announced(out, SUBJECT_SIZE)));
   const uint64_t address = Announced(out, SUBJECT_ANNOUNCES);
   const std::regex placeholder(R"(\{(\d+)\})");
   for (std::smatch match; std::regex_search(pattern, match, placeholder);) {

@@ -17,7 +17,7 @@ enum Flags : unsigned {
 };
 
 // How a subject must end. `err` is a regular expression for all of its stderr, in which {N} stands
-// for the address N bytes past the one that the subject announced, and {usable} for the usable size
+// for the address N bytes past the one that the subject announced, and {size} for the size
 // that it announced.
 struct Ending {
   int signal = 0;  // 0: it exits with status 0

@@ -7,9 +7,9 @@
 #define SUBJECT_MODE "SUBJECT_MODE"   /* trap, batch, quarantine or none; unset means trap */
 
 /* Lines on stdout. */
-#define SUBJECT_STARTED "started\n" /* the right allocator is in place */
-#define SUBJECT_ANNOUNCES "object " /* followed by the address that a report will name */
-#define SUBJECT_USABLE "usable "    /* followed by the usable size that a report will name */
+#define SUBJECT_STARTED "started\n"   /* the right allocator is in place */
+#define SUBJECT_ANNOUNCES "address: " /* followed by the address that a report will name */
+#define SUBJECT_SIZE "size: "         /* followed by the size that a report will name */
 
 enum { SUBJECT_SKIPPED = 77 }; /* exit status */
 

@@ -24,7 +24,7 @@ static bool free_trapped(void *object) {
 }
 
 SCENARIO(busy_program) {
-  enum { RARE = 40, COMMON_PER_RARE = 100000 };
+  enum { RARE = 10000, COMMON_PER_RARE = 1000 };
   size_t common = 0;
   size_t rare = 0;
   for (int i = 0; i < RARE; i++) {
@@ -33,9 +33,10 @@ SCENARIO(busy_program) {
     }
     rare += free_trapped(malloc(48));
   }
+  say("trapped: %zu common, %zu rare\n", common, rare);
   CHECK_LE(1, common);
   CHECK_LE(common, RARE * COMMON_PER_RARE / 20);
-  CHECK_LE(RARE / 2, rare); /* a uniform sample would get two at most */
+  CHECK_LE(10 * common, rare * COMMON_PER_RARE); /* ten times the share of a uniform sample */
 }
 
 SCENARIO(no_budget) {

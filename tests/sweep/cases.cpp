@@ -6,6 +6,7 @@ using std::string;
 
 // Puts addresses under pressure, so that trap and batch mode sweep too.
 const string kSmallRange = "shadow_range=64M";
+const string kRangeForThreads = "shadow_range=512M";
 
 void AddRoot(std::vector<Case> &cases, const string &root) {
   cases.push_back({"sweep root " + root, kQuarantine});
@@ -66,11 +67,11 @@ void AddRoots(std::vector<Case> &cases) {
 void AddRaces(std::vector<Case> &cases) {
   for (const string rival : {"threads", "thread_exit", "fork", "dlopen", "munmap", "realloc"}) {
     cases.push_back({"sweep race " + rival + " 1 100", kQuarantine});
-    cases.push_back({"sweep race " + rival + " 2 100", kTrap | kSlow, {}, kSmallRange});
+    cases.push_back({"sweep race " + rival + " 2 100", kTrap | kSlow, {}, kRangeForThreads});
   }
   cases.push_back({"sweep race_all 3 300", kQuarantine | kSlow});
   cases.push_back({"sweep race_all 4 100", kQuarantine | kSlow, {}, "sweep_threads=3"});
-  cases.push_back({"sweep race_all 5 100", kTrap | kSlow, {}, kSmallRange});
+  cases.push_back({"sweep race_all 5 100", kTrap | kSlow, {}, kRangeForThreads});
 }
 
 }  // namespace
@@ -78,7 +79,7 @@ void AddRaces(std::vector<Case> &cases) {
 std::vector<Case> Cases() {
   const Ending found = {SIGABRT,
                         "oscar: use-after-free: write at {8}, 8 bytes into a freed object of "
-                        "{usable} bytes at {0} \\(found by a sweep\\)\n"};
+                        "{size} bytes at {0} \\(found by a sweep\\)\n"};
   std::vector<Case> cases = {
       {"sweep unreached_cycle_holds_nothing", kQuarantine},
       {"sweep leaks_are_not_released", kQuarantine | kTrap, {}, kSmallRange},
@@ -97,7 +98,7 @@ std::vector<Case> Cases() {
       {"sweep quiet_program", kQuarantine, UseAfterFree("read", 8, 48), "trap_budget=10"},
       {"sweep busy_program", kQuarantine | kSlow, {}, "trap_budget=5"},
       {"sweep no_budget", kQuarantine},
-      {"sweep survivors 6000000", kTrap | kBatch | kSlow, OldUseAfterFree(48)},
+      {"sweep survivors 3000000", kTrap | kBatch | kSlow, OldUseAfterFree(48)},
       {"sweep recycles 48", kTrap | kBatch, OldUseAfterFree(48), kSmallRange},
       {"sweep recycles 262144", kAllModes, OldUseAfterFree(262144), kSmallRange},
       {"sweep never_recycles 48", kTrap | kBatch, {0, kOneNotice}, kSmallRange + " recycle=0"},

@@ -59,7 +59,7 @@ SCENARIO(wiped_on_free) {
 static NOINLINE void write_after_free(void) {
   char *object = filled(next_number(), 'w');
   announce(object);
-  say(SUBJECT_USABLE "%zu\n", malloc_usable_size(object));
+  say(SUBJECT_SIZE "%zu\n", malloc_usable_size(object));
   free(object);
   ((volatile char *)object)[8] = 1;
 }

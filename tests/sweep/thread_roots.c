@@ -104,9 +104,11 @@ static void sleep_in_handler(UNUSED int signal, UNUSED siginfo_t *info, UNUSED v
 }
 
 static void interrupt_self(void) {
-  use_signal_stack(64 * KIB);
+  char *stack = use_signal_stack(64 * KIB);
   handle(SIGUSR1, sleep_in_handler, SA_ONSTACK);
   CHECK_EQ(raise(SIGUSR1), 0);
+  CHECK_EQ(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL), 0);
+  free(stack);
 }
 
 static void stack_under_a_handler(void) {
@@ -151,15 +153,16 @@ static void in_thread(void (*holder)(void), void (*body)(void)) {
   CHECK_EQ(munmap(stack, MIB), 0);
 }
 
-#define HOLDERS(X)                                                                     \
-  X(scratch_register)                                                                  \
-  X(saved_register)                                                                    \
-  X(red_zone)                                                                          \
-  X(xmm_register)                                                                      \
-  X(ymm_register)                                                                      \
-  X(zmm_register)                                                                      \
-  X(register_asleep) X(stack_asleep) X(stack_running) X(thread_tls) X(signals_blocked) \
-      X(stack_under_a_handler) X(moving)
+#define HOLDERS(X)    \
+  X(scratch_register) \
+  X(saved_register)   \
+  X(red_zone)         \
+  X(xmm_register)     \
+  X(ymm_register)     \
+  X(zmm_register)     \
+  X(register_asleep)  \
+  X(stack_asleep)     \
+  X(stack_running) X(thread_tls) X(signals_blocked) X(stack_under_a_handler) X(moving)
 
 #define DEFINE(name)                          \
   static void in_##name(void (*body)(void)) { \

@@ -1,7 +1,6 @@
 #include "sweep/victim.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "support/memory.h"
 
@@ -45,9 +44,12 @@ void plant(void *volatile *cell) {
                    : "rax");
 }
 
+/* Calls nothing: binding a function would spill every register below the wiped part. */
 static NOINLINE void wipe_stack(void) {
-  char below[16 * KIB];
-  explicit_bzero(below, sizeof below);
+  UNUSED volatile uintptr_t below[2 * KIB];
+  for (size_t i = 0; i < COUNT(below); i++) {
+    below[i] = 0;
+  }
 }
 
 void scrub(void) {
