@@ -11,12 +11,13 @@
 #include "pool/memory.h"
 #include "rebuild.h"
 #include "report/output.h"
+#include "sweep/pagemap.h"
 #include "threads/self.h"
 #include "threads/signals.h"
 #include "threads/world.h"
 
 /* A thread in a slow disk call takes its signal only afterwards. */
-#define PATIENCE ((uint64_t)10000000000)
+#define PATIENCE ((uint64_t)11000000000)
 enum { RSEQ_BYTES_MIN = 32 };
 
 static void become_child(void) {
@@ -24,6 +25,7 @@ static void become_child(void) {
   signals_after_fork();
   caches_after_fork();
   output_after_fork();
+  pagemap_after_fork();
 }
 
 /* Nothing that the child would have to rebuild should be left if it is not needed. A process that

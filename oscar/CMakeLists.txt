@@ -4,8 +4,9 @@ target_include_directories(oscar_options PUBLIC .)
 # Both routes compile these.
 file(GLOB layers CONFIGURE_DEPENDS base/*.c base/*.S report/*.c map/*.c threads/*.c shadow/*.c
      sweep/*.c heap/*.c pool/*.c fault/*.c ../fork_wrapper/*.c)
-set(entry_points clone.c limits.c malloc.c malloc_info.c mappings.c pool.c runtime.c syscall.c)
-set(preload_only blocking.c jemalloc.c new.c redirect.c route_preload.c sigaction.c symbols.c)
+set(entry_points address_limit.c clone.c malloc.c malloc_info.c mappings.c pool.c redirect.c
+    runtime.c seccomp.c symbols.c syscall.c)
+set(preload_only blocking.c jemalloc.c new.c route_preload.c)
 list(TRANSFORM entry_points PREPEND preload/)
 list(TRANSFORM preload_only PREPEND preload/)
 

@@ -37,7 +37,7 @@ begin oscar_sleep_begin
         mov %fs:0, %rdi
         add self@gottpoff(%rip), %rdi
         save_registers
-        jmp self_fall_asleep
+        jmp self_begin_sleep
 end oscar_sleep_begin
 
 begin arch_call_on_stack

@@ -54,6 +54,11 @@ INLINE _Noreturn void arch_fault(void) {
   for (;;) __asm__ volatile("hlt");
 }
 
+/* Faults now if the stack has less than `bytes` left. */
+INLINE void arch_touch_stack(size_t bytes) {
+  __asm__ volatile("cmpb $0, (%%rsp, %0)" : : "r"(-bytes) : "cc");
+}
+
 INLINE void arch_relax(void) {
   _mm_pause();
 }
@@ -98,13 +103,13 @@ INLINE bool arch_context_returned(const ucontext_t *context, long result) {
   return registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] == result;
 }
 
-/* Whether the kernel has wound the context back to make system call `number` again. */
-INLINE bool arch_context_restarts(const ucontext_t *context, long number) {
+/* The system call that the kernel has wound the context back to make again, or -1. */
+INLINE long arch_context_restarts(const ucontext_t *context) {
   const greg_t *registers = context->uc_mcontext.gregs;
-  return registers[REG_RCX] == registers[REG_RIP] + 2 && registers[REG_RAX] == number;
+  return registers[REG_RCX] == registers[REG_RIP] + 2 ? registers[REG_RAX] : -1;
 }
 
-enum { ARCH_CALL_BYTES = 7 };
+enum { ARCH_CALL_BYTES = 8 };
 
 /* The system call that just returned, if the ARCH_CALL_BYTES before the pc name it, or -1. */
 INLINE long arch_context_call(const ucontext_t *context, long args[6]) {
@@ -112,8 +117,10 @@ INLINE long arch_context_call(const ucontext_t *context, long args[6]) {
   const unsigned char *pc = (const unsigned char *)arch_context_pc(context);
   for (int i = 0; i < 6; i++) args[i] = context->uc_mcontext.gregs[order[i]];
   if (pc[-2] != 0x0f || pc[-1] != 0x05) return -1;
-  if (pc[-4] == 0x31 && pc[-3] == 0xc0) return 0; /* xor %eax, %eax */
-  if (pc[-7] != 0xb8 || pc[-4] || pc[-3]) return -1;
+  /* After a REX prefix, the same bytes name another register. */
+  if (pc[-4] == 0x31 && pc[-3] == 0xc0)
+    return pc[-5] >> 4 == 4 && pc[-5] & 5 ? -1 : 0; /* xor %eax, %eax */
+  if (pc[-7] != 0xb8 || pc[-8] == 0x41 || pc[-4] || pc[-3]) return -1;
   return pc[-6] | pc[-5] << 8; /* mov $number, %eax */
 }
 

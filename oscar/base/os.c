@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -119,6 +120,11 @@ bool os_readable(uintptr_t at) {
 size_t os_limit(int resource, size_t unknown) {
   struct rlimit limit = {0};
   return OS_TRY(SYS_prlimit64, 0, resource, 0, &limit) ? unknown : limit.rlim_cur;
+}
+
+bool os_swap_in_use(void) {
+  struct sysinfo info = {0};
+  return OS_TRY(SYS_sysinfo, &info) != 0 || info.freeswap != info.totalswap;
 }
 
 long os_open(const char *path) {

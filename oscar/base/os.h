@@ -84,6 +84,9 @@ bool os_readable(uintptr_t at);
 /* The soft limit, or `unknown` if it can't be read. */
 size_t os_limit(int resource, size_t unknown);
 
+/* Whether any page of the system may be swapped out. */
+bool os_swap_in_use(void);
+
 /* Opens for reading; the descriptor is closed on exec. */
 long os_open(const char *path);
 void os_close(long descriptor);

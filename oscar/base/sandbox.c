@@ -2,6 +2,7 @@
 
 #include <linux/seccomp.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "base/arch.h"
 #include "base/os.h"
@@ -129,7 +130,15 @@ bool sandbox_consult(long number, const long args[6]) {
   return true;
 }
 
+bool sandbox_is_known(void) {
+  static _Atomic enum { UNASKED, NONE_INHERITED, SOME_INHERITED } answer;
+  if (answer == UNASKED)
+    answer = OS_CALL(SYS_prctl, PR_GET_SECCOMP) ? SOME_INHERITED : NONE_INHERITED;
+  return answer == NONE_INHERITED;
+}
+
 struct sandbox_filter *sandbox_add(const struct sock_fprog *program, bool all_threads) {
+  sandbox_is_known(); /* while the answer is not yet about this filter */
   size_t bytes = program->len * sizeof *program->filter;
   struct sandbox_filter *filter = os_map_anywhere(sizeof *filter + bytes);
   if (!filter) return NULL;

@@ -23,6 +23,9 @@ struct sandbox_filter *sandbox_add(const struct sock_fprog *program, bool all_th
 /* The kernel refused the filter. */
 void sandbox_withdraw(struct sandbox_filter *filter);
 
+/* Whether no filter was inherited, so that a call which common filters kill may be tried. */
+bool sandbox_is_known(void);
+
 bool sandbox_consult(long number, const long args[6]);
 
 INLINE bool sandbox_permits(long number, const long args[6]) {

@@ -17,6 +17,11 @@ THREAD_LOCAL struct local local = {.fast = &cache_empty};
 
 static struct list all, idle;
 
+void *cache_catch_up(void *object) {
+  self_catch_up();
+  return object;
+}
+
 struct cache *cache_acquire(void) {
   if (LIKELY(local.cache)) return local.cache;
   lock(LOCK_PRIVATE_SLABS);

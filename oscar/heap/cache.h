@@ -1,8 +1,7 @@
 /* Owns each thread's way into the private slabs, and the fast paths of quarantine mode.
  *
  * For each class a thread has one slab to itself, and a word of its vacant slots, already zeroed.
- * The fast paths need no critical section: a thread stopped halfway through one still owns its
- * slab, or still holds the pointer, and the sweep leaves both alone. */
+ * free needs no critical section: a thread stopped halfway through it still holds the pointer. */
 #ifndef OSCAR_HEAP_CACHE_H
 #define OSCAR_HEAP_CACHE_H
 
@@ -11,6 +10,7 @@
 #include "base/list.h"
 #include "heap/size_class.h"
 #include "map/units.h"
+#include "threads/self.h"
 
 struct cursor {
   uint64_t vacant; /* of the group of slots that starts at `base` */
@@ -53,11 +53,20 @@ INLINE void *cursor_take(struct cursor *cursor) {
   return object;
 }
 
-/* A zeroed object, or NULL if the slow path must decide. */
+/* Returns `object`, after self_catch_up. */
+__attribute__((returns_nonnull)) void *cache_catch_up(void *object);
+
+/* A zeroed object, or NULL if the slow path must decide. That also catches up on signals. */
 INLINE void *cache_try_alloc(size_t size) {
   if (UNLIKELY(size >= SMALL_LIMIT)) return NULL;
+  brief_enter();
   struct cursor *cursor = &local.fast->cursors[size / GRANULE];
-  return LIKELY(cursor->vacant) ? cursor_take(cursor) : NULL;
+  if (UNLIKELY(!cursor->vacant)) {
+    brief_leave();
+    return NULL;
+  }
+  void *object = cursor_take(cursor);
+  return brief_leave() ? cache_catch_up(object) : object;
 }
 
 /* The state of the live slot that starts at `object`, if its slab has a class; or NULL. */

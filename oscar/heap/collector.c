@@ -1,5 +1,7 @@
 #include "heap/collector.h"
 
+#include <string.h>
+
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/cache.h"
@@ -17,7 +19,7 @@
 #include "threads/self.h"
 #include "threads/world.h"
 
-#define PATIENCE ((uint64_t)1000000000)
+#define PATIENCE ((uint64_t)1500000000)
 enum { FAILURES_BEFORE_NOTICE = 8, REST_FACTOR = 16, UNITS_PER_JOB = 16 };
 
 struct sweep {
@@ -27,12 +29,14 @@ struct sweep {
 };
 
 static bool started;
+static size_t last_followed; /* bytes that the last sweep reached only through freed objects */
 static const struct sweep_client *_Atomic client;
 static unsigned failures; /* in a row */
 static _Atomic uint64_t rest_until;
 
 void collector_start(void) {
   roots_start();
+  world_start();
   started = true;
 }
 
@@ -53,16 +57,26 @@ static void scan_job(size_t job) {
   for (size_t unit = job * UNITS_PER_JOB; unit < end; unit++) quarantine_scan_unit(unit);
 }
 
+/* A freed object keeps its links. So one stale pointer to a node of a queue would keep every node
+ * that is ever queued after it. When two sweeps in a row keep too much, the second follows chains
+ * only so far, and wipes the objects at which it stops. What live memory points to is never wiped.
+ */
 static void follow_reached(void) {
-  bool plain;
-  for (uintptr_t start, end; scan_next_reached(&start, &end, &plain);) {
-    if (plain) {
-      scan_range(start, end);
-    } else {
-      foreign_scan(start, end);
+  size_t direct = scan_reached_count(), followed = 0, allowed = pressure_threshold() / 2;
+  bool cutting = last_followed > allowed;
+  for (size_t i = 0; i < scan_reached_count(); i++) {
+    struct reached object = scan_reached(i);
+    if (i >= direct) followed += object.end - object.start;
+    if (!object.plain) {
+      foreign_scan(object.start, object.end);
       workers_run(NULL, 0, 0);
+    } else if (cutting && followed > allowed / 4) {
+      memset((void *)object.start, 0, object.end - object.start);
+    } else {
+      scan_range(object.start, object.end);
     }
   }
+  last_followed = followed;
 }
 
 static bool scan_everything(void) {
@@ -75,7 +89,7 @@ static bool scan_everything(void) {
   workers_run(scan_job, private_jobs() + shared_slab_count(),
               private_slabs_bytes() + shared_slabs_bytes());
   follow_reached();
-  return foreign_end();
+  return foreign_end() && !scan_overflowed();
 }
 
 static long sweep_stopped_world(void *argument) {
@@ -85,11 +99,11 @@ static long sweep_stopped_world(void *argument) {
   size_t held = recycle_begin();
   if (addresses) mark_drop_history();
   bool shadows = reuse || held;
-  bool ready = scan_begin(shadows);
-  bool complete = ready && scan_expect(quarantine_begin() + held) && scan_everything();
+  scan_begin(shadows);
+  scan_expect(quarantine_begin() + held);
+  bool complete = scan_everything();
 
-  struct quarantine_outcome outcome =
-      ready ? quarantine_end(complete) : (struct quarantine_outcome){0};
+  struct quarantine_outcome outcome = quarantine_end(complete);
   if (shadows) held = recycle_end(complete, reuse);
   if (shadows && client) client->finish(complete && reuse);
   if (complete && addresses) {
@@ -136,12 +150,14 @@ static bool run(struct sweep sweep, bool forced) {
     account(complete, began);
   }
   world_unlock();
+  report_flush();
   if (sweep.late_write)
     report_late_write(sweep.late_write, private_slab_describe(sweep.late_write));
   return complete;
 }
 
 bool collector_relieve(void) {
+  if (world_is_busy()) return false;
   if (RELAXED_LOAD(rest_until) && os_now() < RELAXED_LOAD(rest_until)) {
     pressure = 0;
     return false;

@@ -5,6 +5,7 @@
 #define OSCAR_HEAP_COLLECTOR_H
 
 #include "heap/pressure.h"
+#include "report/report.h"
 
 /* A layer above that has memory and views of its own. Its calls run with the world stopped. */
 struct sweep_client {
@@ -22,7 +23,9 @@ void collector_start(void);
 /* Sweeps if there is pressure, and no recent sweep has failed. True if a sweep completed. */
 bool collector_relieve(void);
 
+/* What has to wait for the end of a critical section. */
 INLINE bool collector_poll(void) {
+  report_flush();
   return UNLIKELY(RELAXED_LOAD(pressure)) && collector_relieve();
 }
 

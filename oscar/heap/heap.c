@@ -26,6 +26,7 @@ static void *alloc_in_view(struct request request, size_t room, long *error) {
 
 static void *alloc_shadowed(struct request request, size_t room, long *error) {
   size_t size = request.size;
+  if (UNLIKELY(!heap_is_hooked) && size < CLASS_LIMIT) return NULL;
   if (size <= SHARED_SIZE_MAX && request.alignment <= SHARED_SIZE_MAX) {
     return alloc_in_view(request, min_size(room, SHARED_SIZE_MAX), error);
   }
@@ -80,7 +81,10 @@ static void *alloc(struct request request, size_t room) {
   if (UNLIKELY(request.size >= LAYOUT_BYTES || request.alignment >= LAYOUT_BYTES)) return NULL;
   void *object = alloc_once(request, room, false);
   collector_poll();
-  return LIKELY(object) ? object : alloc_once(request, request.size, true);
+  if (LIKELY(object)) return object;
+  object = alloc_once(request, request.size, true);
+  report_flush();
+  return object;
 }
 
 void *heap_alloc(struct request request) {

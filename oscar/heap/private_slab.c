@@ -10,6 +10,7 @@
 #include "heap/pressure.h"
 #include "heap/size_class.h"
 #include "map/ledger.h"
+#include "sweep/scan.h"
 
 enum { HINTS = 16, IDLE_SWEEPS = 4 };
 
@@ -29,7 +30,8 @@ static uintptr_t unit_start(size_t index) {
 }
 
 static size_t find_units(size_t count, size_t alignment) {
-  size_t *hint = &hints[min_size(count, HINTS) - 1], first = *hint;
+  /* The first unit stays empty, as `areas` would look like a pointer to it. */
+  size_t *hint = &hints[min_size(count, HINTS) - 1], first = max_size(*hint, 1);
   for (size_t at = first;; at++) {
     first = (align_up(unit_start(first), alignment) - unit_start(0)) / UNIT;
     at = max_size(at, first);
@@ -43,7 +45,10 @@ static size_t find_units(size_t count, size_t alignment) {
 static struct slab *create(size_t size_class, size_t slot_size, size_t units, size_t alignment) {
   size_t slots = units * UNIT / slot_size, padded = align_up(slots + 1, SLOT_GROUP);
   size_t first = find_units(units, alignment), end = first + units;
-  if (!area_grow(AREA_PRIVATE, end * UNIT) || !area_grow(AREA_UNITS, end * sizeof(struct slab))) {
+  /* The area grows from its last page, and would inherit a lock or advice that an object there had.
+   */
+  if (!area_grow(AREA_PRIVATE, end * UNIT + PAGE) || !scan_provide(end * UNIT) ||
+      !area_grow(AREA_UNITS, end * sizeof(struct slab))) {
     return NULL;
   }
   uint8_t *states = meta_alloc(padded);

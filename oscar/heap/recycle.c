@@ -60,9 +60,9 @@ static void release_held(struct view *view) {
 
 static void offer(struct arena *arena, struct view *view) {
   struct lane *lane = lane_of(view);
-  if (view == lane->current || !view->objects) return;
   RELAXED_STORE(arena->waste, RELAXED_LOAD(arena->waste) - view->waste);
   view->waste = 0;
+  if (view == lane->current || !view->objects) return;
   list_remove(&view->ready);
   /* Each run costs two system calls to open, so short ones are not worth it. */
   if (slab_is_roomy(view->slab) && view_recycle(view) >= view->pages / 2) {

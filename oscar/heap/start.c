@@ -16,6 +16,7 @@ enum { EXIT_BAD_OPTIONS = 125 };
 
 extern void *__libc_stack_end;
 
+bool heap_is_hooked;
 static bool started;
 static pthread_key_t exit_key;
 
@@ -27,7 +28,7 @@ static char *const *arguments(void) {
 
 static const char *find_options(void) {
   static const char prefix[] = "OSCAR_OPTIONS=";
-  if (getauxval(AT_SECURE)) return NULL;
+  if (!__libc_stack_end || getauxval(AT_SECURE)) return NULL;
   for (char *const *entry = arguments() + *(const long *)__libc_stack_end + 1; *entry; entry++) {
     if (strncmp(*entry, prefix, sizeof prefix - 1) == 0) return *entry + sizeof prefix - 1;
   }
@@ -58,7 +59,7 @@ void heap_start(void) {
   os_pid = OS_CALL(SYS_getpid, 0);
   struct text reason = {0};
   if (!options_parse(&oscar_options, find_options(), &reason)) refuse_options(&reason);
-  counters_start(*arguments() ? *arguments() : "");
+  counters_start(__libc_stack_end && *arguments() ? *arguments() : "");
   long error = output_start();
   if (error) {
     text_add(&reason, "can't open the log '");
@@ -68,12 +69,17 @@ void heap_start(void) {
     report_notice_text(reason.bytes);
   }
   layout_start();
-  error = pthread_key_create(&exit_key, on_thread_exit);
+}
+
+void heap_set_hooked(void) {
+  int error = pthread_key_create(&exit_key, on_thread_exit);
   if (error) os_fatal("pthread_key_create failed", -error);
+  heap_is_hooked = true;
 }
 
 void heap_start_thread(void) {
   heap_start();
+  if (!heap_is_hooked) return;
   local.enrolled = true; /* first, as pthread_setspecific may allocate */
   local.ended = pthread_setspecific(exit_key, &local) != 0;
 }

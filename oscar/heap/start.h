@@ -7,6 +7,11 @@
 /* Reads the options and lays out the address space, once. malloc may run before any constructor. */
 void heap_start(void);
 
+/* Fork and thread exit are hooked from now on. Until then no memory is shared. A second copy of the
+ * patched libc, from dlmopen or a static program's dlopen, never gets this far. */
+void heap_set_hooked(void);
+SHARED_VARIABLE bool heap_is_hooked;
+
 void heap_start_thread(void);
 
 /* Call it outside any critical section, before the thread's first slow path. */

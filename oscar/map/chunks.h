@@ -19,8 +19,14 @@ struct region {
   _Atomic bool tainted; /* the program changed its protection or gave advice for it */
 };
 
-/* A word is one of these, or the place of a region's record. */
-enum { CHUNK_VACANT, CHUNK_DEAD, CHUNK_SEEN /* dead, and this sweep found a pointer to it */ };
+/* A word is vacant, a mix of these flags, or the place of a region's record. */
+enum {
+  CHUNK_VACANT = 0,
+  CHUNK_DEAD = 1,
+  CHUNK_TAIL = 2, /* of the same dead region as the chunk before */
+  CHUNK_SEEN = 4, /* this sweep found a pointer to it */
+  CHUNK_FLAGS = 7
+};
 
 /* How many chunks have a word. */
 SHARED_VARIABLE _Atomic size_t chunk_count;
@@ -34,7 +40,7 @@ INLINE uint32_t chunk_word_of(const struct region *region) {
 }
 
 INLINE struct region *chunk_region(uint32_t word) {
-  return word > CHUNK_SEEN ? (struct region *)(layout_base() + (size_t)word * CACHE_LINE) : NULL;
+  return word > CHUNK_FLAGS ? (struct region *)(layout_base() + (size_t)word * CACHE_LINE) : NULL;
 }
 
 INLINE uint32_t chunk_word_at(uintptr_t address) {

@@ -5,6 +5,7 @@
 
 #include "base/layout.h"
 #include "base/lock.h"
+#include "base/os.h"
 
 static size_t count;
 static bool incomplete;
@@ -110,12 +111,24 @@ void ledger_protect(uintptr_t start, uintptr_t end, int protection) {
   unlock(LOCK_LEDGER);
 }
 
-bool ledger_find(uintptr_t address, struct mapping *found) {
-  found->end = address;
+long ledger_remap(const long args[6]) {
+  uintptr_t from = (uintptr_t)args[0], old_end = from + align_up((size_t)args[1], PAGE);
   lock(LOCK_LEDGER);
-  bool exists = ledger_next(found, address + 1);
+  long to = arch_syscall(SYS_mremap, args);
+  if (!os_failed(to)) {
+    /* It was one mapping, or is treated as the most open of them. */
+    struct mapping moved = {.protection = PROT_READ | PROT_WRITE, .written = true},
+                   first = {.end = from};
+    if (ledger_next(&first, max_size(old_end, from + PAGE)) && first.start == from &&
+        first.end >= old_end)
+      moved = first;
+    moved.start = (uintptr_t)to;
+    moved.end = moved.start + align_up((size_t)args[2], PAGE);
+    if (!(args[3] & MREMAP_DONTUNMAP)) replace(from, old_end, NULL);
+    replace(moved.start, moved.end, &moved);
+  }
   unlock(LOCK_LEDGER);
-  return exists;
+  return to;
 }
 
 bool ledger_is_complete(void) {

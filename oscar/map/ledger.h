@@ -20,8 +20,8 @@ void ledger_add(struct mapping mapping);
 void ledger_remove(uintptr_t start, uintptr_t end);
 void ledger_protect(uintptr_t start, uintptr_t end, int protection);
 
-/* Copies the entry that holds `address`; false if there is none. */
-bool ledger_find(uintptr_t address, struct mapping *found);
+/* Makes an mremap system call and records it, before another thread can map what it vacated. */
+long ledger_remap(const long args[6]);
 
 /* Steps to the next entry that overlaps [mapping->end, end), clipped to that range. */
 bool ledger_next(struct mapping *mapping, uintptr_t end);

@@ -1,7 +1,5 @@
 #include "pool/memory.h"
 
-#include <sys/sysinfo.h>
-
 #include "base/bits.h"
 #include "base/layout.h"
 #include "base/meta.h"
@@ -108,19 +106,13 @@ static void note_used(uintptr_t start, uintptr_t end, bool in_memory) {
   }
 }
 
-/* Swapping a shared page out leaves no trace in the page table. */
-static bool may_swap(void) {
-  struct sysinfo info = {0};
-  return OS_TRY(SYS_sysinfo, &info) != 0 || info.totalswap;
-}
-
 bool pool_each_used(struct pool *pool, bool (*visit)(uintptr_t, uintptr_t, void *),
                     void *argument) {
-  /* Pages with shadows are on record. The owner may also have written through canonical addresses.
-   */
+  /* Pages with shadows are on record. The owner may also have written through canonical addresses,
+   * and swapping such a page out leaves no trace in the page table. */
   uintptr_t end = pool->start + pool->bytes;
   out_of_records = false;
-  if (may_swap() || !pagemap_each(pool->start, end, true, note_used))
+  if (os_swap_in_use() || !pagemap_each(pool->start, end, true, note_used))
     note_used(pool->start, end, false);
   for (size_t i = 0; i < pool_segment_count(pool); i++) {
     const struct segment *segment = pool->segments[i];

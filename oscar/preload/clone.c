@@ -9,6 +9,7 @@
 #include "fork.h"
 #include "preload/interposed.h"
 #include "preload/route.h"
+#include "threads/self.h"
 
 int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
 
@@ -74,6 +75,7 @@ EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument
   va_start(rest, argument);
   long parent_tid = va_arg(rest, long), tls = va_arg(rest, long), child_tid = va_arg(rest, long);
   va_end(rest);
+  if (flags & CLONE_VM && !(flags & (CLONE_SETTLS | CLONE_VFORK))) self.is_shared = true;
   if (flags & CLONE_VM || !function || !stack || !route_is_active()) {
     return __clone(function, stack, flags, argument, parent_tid, tls, child_tid);
   }

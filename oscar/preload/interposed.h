@@ -10,8 +10,11 @@ long interposed_mremap(const long args[6]);
 long interposed_mprotect(long number, const long args[6]);
 long interposed_madvise(const long args[6]);
 
-/* limits.c */
+/* address_limit.c */
 long interposed_prlimit(const long args[6]);
+void interposed_before_exec(void);
+
+/* seccomp.c */
 long interposed_prctl(const long args[6]);
 long interposed_seccomp(const long args[6]);
 

@@ -97,17 +97,9 @@ EXPORT int munmap(void *start, size_t bytes) {
 
 /* No sweep may run while the pages are in neither place. */
 long interposed_mremap(const long args[6]) {
-  long from = args[0], old_bytes = args[1], bytes = args[2], flags = args[3];
   if (!is_active()) return arch_syscall(SYS_mremap, args);
-  struct mapping mapping = {.protection = PROT_READ | PROT_WRITE, .written = true};
   critical_enter();
-  bool known = ledger_find((uintptr_t)from, &mapping);
-  bool vacates = known && !(flags & MREMAP_DONTUNMAP) && from % (long)PAGE == 0;
-  if (vacates) forget(from, old_bytes);
-  long to = arch_syscall(SYS_mremap, args);
-  mapping.start = (uintptr_t)(os_failed(to) ? from : to);
-  mapping.end = end_of((long)mapping.start, os_failed(to) ? old_bytes : bytes);
-  if (!os_failed(to) || vacates) ledger_add(mapping);
+  long to = ledger_remap(args);
   critical_leave();
   return to;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/os.h"
+#include "preload/symbols.h"
 
 struct patch {
   uintptr_t at, first_page;
@@ -45,7 +46,9 @@ static bool by_mapping_a_copy(const struct patch *patch) {
   return mapped;
 }
 
-bool redirect(uintptr_t function, uintptr_t target) {
+bool redirect(const char *name, uintptr_t target) {
+  uintptr_t function = (uintptr_t)symbol_in_libc(name);
+  if (!function) return false;
   struct patch patch = {.at = function, .first_page = align_down(function, PAGE)};
   patch.page_bytes = align_up(function + sizeof patch.code, PAGE) - patch.first_page;
   arch_encode_jump(patch.code, target);

@@ -1,5 +1,6 @@
-/* Start-up of liboscar.so, and its way into libc's fork. */
+/* Start-up of liboscar.so, and its way into libc's own fork and sigaction. */
 #include <linux/futex.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "fork.h"
@@ -7,6 +8,7 @@
 #include "preload/route.h"
 #include "preload/symbols.h"
 #include "threads/registry.h"
+#include "threads/signals.h"
 
 /* The patched glibc looks for this, and stands aside. */
 EXPORT const char oscar_preloaded = 1;
@@ -27,8 +29,7 @@ static const char *const rebound[] = {"malloc",
                                       "__libc_calloc",
                                       "__libc_realloc",
                                       "__libc_memalign",
-                                      "sigaction",
-                                      "signal",
+
                                       "clone",
                                       "syscall"};
 
@@ -57,15 +58,33 @@ static pid_t replacement_fork(void) {
   return (pid_t)libc_result(child);
 }
 
-static void hook_fork(void) {
+/* Every way to set a handler ends here, also the one for glibc's own cancellation signal. */
+static int replacement_sigaction(int signal, const struct sigaction *action,
+                                 struct sigaction *old) {
+  struct kernel_action wanted = {.restorer = arch_signal_return}, found;
+  if (action) {
+    wanted.handler = action->sa_sigaction;
+    wanted.flags = (unsigned)action->sa_flags | SIGNAL_HAS_RESTORER;
+    memcpy(&wanted.mask, &action->sa_mask, sizeof wanted.mask);
+  }
+  long error = signals_action(signal, action ? &wanted : NULL, old ? &found : NULL);
+  if (!error && old) {
+    *old = (struct sigaction){
+        .sa_sigaction = found.handler, .sa_flags = (int)found.flags, .sa_restorer = found.restorer};
+    memcpy(&old->sa_mask, &found.mask, sizeof found.mask);
+  }
+  return (int)libc_result(error);
+}
+
+static void hook_libc(void) {
   uintptr_t head = 0;
   size_t bytes;
   if (OS_TRY(SYS_get_robust_list, 0, &head, &bytes) == 0 && head) {
     robust_list_offset = head - thread_current().pointer;
   }
-  void *libc_fork = symbol_in_libc("_Fork");
-  if (!libc_fork || !redirect((uintptr_t)libc_fork, (uintptr_t)replacement_fork)) {
-    os_fatal("can't hook fork in this libc; use the patched glibc (oscar run --libc)", 0);
+  if (!redirect("_Fork", (uintptr_t)replacement_fork) ||
+      !redirect("__libc_sigaction", (uintptr_t)replacement_sigaction)) {
+    os_fatal("can't hook fork and sigaction in this libc; try oscar run --libc", 0);
   }
 }
 
@@ -73,7 +92,7 @@ static void hook_fork(void) {
  * threads. */
 __attribute__((constructor)) static void start(void) {
   runtime_start();
-  hook_fork();
+  hook_libc();
   symbols_rebind(rebound, COUNT_OF(rebound));
 }
 

@@ -16,6 +16,7 @@ void runtime_start(void) {
   registry_start();
   fault_start();
   collector_start();
+  heap_set_hooked();
 }
 
 void runtime_exit(const char *route) {

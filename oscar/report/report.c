@@ -121,7 +121,8 @@ static const char *const notices[NOTICE_COUNT] = {
     [NOTICE_UNREVOKED] =
         "no mappings to spare for revoking shadows (see vm.max_map_count); "
         "freed objects that keep theirs go to the quarantine",
-    [NOTICE_LIMIT_RAISED] = "raised the program's new RLIMIT_AS by what existing shadows take",
+    [NOTICE_LIMIT_RAISED] =
+        "raised the program's new RLIMIT_AS by what its shadows take, until it execs",
     [NOTICE_SWEEPS_FAIL] = "sweeps can't stop or see the whole process, and release nothing",
 };
 
@@ -132,8 +133,16 @@ void report_notice_text(const char *message) {
   output_remark(&text);
 }
 
+_Atomic unsigned report_notices_due;
+
 void report_notice(enum notice notice) {
-  static _Atomic bool given[NOTICE_COUNT];
-  if (RELAXED_LOAD(given[notice]) || atomic_exchange(&given[notice], true)) return;
-  report_notice_text(notices[notice]);
+  static _Atomic bool raised[NOTICE_COUNT];
+  if (!RELAXED_LOAD(raised[notice]) && !atomic_exchange(&raised[notice], true))
+    report_notices_due |= 1U << notice;
+}
+
+void report_give_notices(void) {
+  for (unsigned due = atomic_exchange(&report_notices_due, 0); due; due &= due - 1) {
+    report_notice_text(notices[__builtin_ctz(due)]);
+  }
 }

@@ -42,8 +42,16 @@ enum notice {
   NOTICE_COUNT
 };
 
-/* Each is given once. */
+/* Each is given once, by the next report_flush: writing may block, so it must wait until no lock is
+ * held. */
 void report_notice(enum notice notice);
+
+SHARED_VARIABLE _Atomic unsigned report_notices_due;
+void report_give_notices(void);
+
+INLINE void report_flush(void) {
+  if (UNLIKELY(RELAXED_LOAD(report_notices_due))) report_give_notices();
+}
 
 void report_notice_text(const char *message);
 

@@ -9,11 +9,12 @@
 
 enum {
   HISTORY = 128,
+  FIRST_CHUNK = 1,     /* `areas` would look like a pointer to chunk 0 */
   FIRST_LAP = 1 << 20, /* chunks: 2 TiB of addresses, and 4 MiB of table */
   CLASHES_MAX = 32
 };
 
-static size_t mark, lap_end = FIRST_LAP;
+static size_t mark = FIRST_CHUNK, lap_end = FIRST_LAP;
 static size_t deaths; /* of chunks, since the last recycling */
 static _Atomic bool pressure;
 static struct region *history[HISTORY];
@@ -81,10 +82,11 @@ static void return_chunks(const struct region *region, bool usable) {
 /* MREMAP_FIXED would replace someone else's mapping, so take the range first. */
 static long map(uintptr_t start, struct source source) {
   if (!source.from) return os_map_private(start, source.bytes);
-  long error = os_reserve(start, source.bytes);
-  if (error) return error;
-  error = os_move(source.from, source.moved_bytes, start, source.bytes);
-  if (error) os_unmap(start, source.bytes);
+  long refused = os_reserve(start, source.bytes);
+  /* A move needs no more address space than it adds. The kernel looks for a clash first. */
+  if (refused && !(refused == -ENOMEM && source.moved_bytes)) return refused;
+  long error = os_move(source.from, source.moved_bytes, start, source.bytes);
+  if (error && !refused) os_unmap(start, source.bytes);
   return error;
 }
 
@@ -103,7 +105,8 @@ long mark_claim(struct region *region, size_t room, size_t alignment, struct sou
 
 static void forget(struct region **slot) {
   if (!*slot) return;
-  fill(index_of(*slot), (*slot)->chunks, CHUNK_DEAD);
+  fill(index_of(*slot), (*slot)->chunks, CHUNK_DEAD | CHUNK_TAIL);
+  fill(index_of(*slot), 1, CHUNK_DEAD);
   (*slot)->kind = 0;
   meta_free(*slot);
   *slot = NULL;
@@ -128,24 +131,37 @@ void mark_drop_history(void) {
   for (size_t i = 0; i < HISTORY; i++) forget(&history[i]);
 }
 
+static bool has_flag(size_t index, uint32_t flag) {
+  uint32_t word = RELAXED_LOAD(chunk_words()[index]);
+  return word <= CHUNK_FLAGS && word & flag;
+}
+
+/* A pointer to any part of a dead region reaches all of it, so it is recycled whole or not at all.
+ */
 void mark_recycle(void) {
   size_t vacant = 0, recycled = 0;
-  for (size_t i = 0; i < chunk_count; i++) {
-    uint32_t word = RELAXED_LOAD(chunk_words()[i]);
-    if (word == CHUNK_DEAD) RELAXED_STORE(chunk_words()[i], CHUNK_VACANT);
-    recycled += word == CHUNK_DEAD;
-    vacant += word == CHUNK_DEAD || word == CHUNK_VACANT;
+  for (size_t first = 0, end; first < chunk_count; first = end) {
+    bool seen = has_flag(first, CHUNK_SEEN);
+    for (end = first + 1; end < chunk_count && has_flag(end, CHUNK_TAIL); end++) {
+      seen |= has_flag(end, CHUNK_SEEN);
+    }
+    if (has_flag(first, CHUNK_DEAD) && !seen) {
+      fill(first, end - first, CHUNK_VACANT);
+      recycled += end - first;
+    }
+    if (RELAXED_LOAD(chunk_words()[first]) == CHUNK_VACANT) vacant += end - first;
   }
   mark_forget_seen();
   counters.recycled += recycled * CHUNK_PAGES;
   /* A mark that ran past its lap found nothing big enough in it. */
   if (vacant < chunk_count / 2 || mark > lap_end + lap_end / 8) lap_end *= 2;
-  mark = deaths = 0;
+  mark = FIRST_CHUNK;
+  deaths = 0;
   pressure = false;
 }
 
 void mark_forget_seen(void) {
   for (size_t i = 0; i < chunk_count; i++) {
-    if (RELAXED_LOAD(chunk_words()[i]) == CHUNK_SEEN) RELAXED_STORE(chunk_words()[i], CHUNK_DEAD);
+    if (has_flag(i, CHUNK_SEEN)) chunk_words()[i] &= ~(uint32_t)CHUNK_SEEN;
   }
 }

@@ -10,6 +10,8 @@
 #define BLIND_MAX (64 * GIB)
 #define SMALL (64 * KIB) /* quicker to read than to ask about */
 
+enum { SHARED_DISCOUNT = 8 };
+
 static bool incomplete;
 static size_t scanned;
 static uint32_t key_rights;
@@ -115,5 +117,8 @@ void foreign_scan_whole(uintptr_t start, uintptr_t end) {
 }
 
 void foreign_scan_shared(uintptr_t start, uintptr_t end) {
+  size_t before = scanned;
   scan(start, end, true);
+  /* Each process that shares it would otherwise let its quarantine grow by a share of all of it. */
+  scanned = before + (scanned - before) / SHARED_DISCOUNT;
 }

@@ -17,7 +17,7 @@ void foreign_scan_whole(uintptr_t start, uintptr_t end);
 /* Notes that some memory could not be seen. */
 void foreign_give_up(void);
 
-/* Bytes scanned since foreign_begin. */
+/* Bytes scanned since foreign_begin, with shared ones at a discount. */
 size_t foreign_bytes(void);
 
 /* Whether everything was seen. */

@@ -26,10 +26,11 @@ enum {
 #define ENTRY_SWAPPED (1UL << 62)
 #define ENTRY_FILE (1UL << 61)
 
-enum { REGIONS = 128, ENTRIES = 512 };
+enum { REGIONS = 128, ENTRIES = 2048 };
 
 static long file = -1;
 static bool searchable;
+static bool forked;
 static uint64_t skipped; /* categories that never hold a pointer */
 
 static long search(struct scan_request *request) {
@@ -80,28 +81,49 @@ static bool each_by_search(uintptr_t start, uintptr_t end, bool shared, pagemap_
   return true;
 }
 
-static bool each_by_reading(uintptr_t start, uintptr_t end, bool shared, pagemap_visitor visit) {
+/* Both fill a byte for each page, whose lowest bit says whether it holds data. */
+static bool ask_page_map(uintptr_t start, size_t count, bool shared, uint8_t *holds_data) {
   uint64_t entries[ENTRIES] = {0};
+  size_t bytes = count * sizeof *entries;
+  if (OS_TRY(SYS_pread64, file, entries, bytes, start / PAGE * sizeof *entries) != (long)bytes)
+    return false;
+  for (size_t i = 0; i < count; i++) {
+    holds_data[i] =
+        entries[i] & (ENTRY_PRESENT | ENTRY_SWAPPED) && (shared || !(entries[i] & ENTRY_FILE));
+  }
+  return true;
+}
+
+/* mincore takes a swapped page for an untouched one, so swap must be empty. */
+static bool ask_residence(uintptr_t start, size_t count, uint8_t *holds_data) {
+  return sandbox_is_known() && !os_swap_in_use() &&
+         OS_TRY(SYS_mincore, start, count * PAGE, holds_data) == 0 && !os_swap_in_use();
+}
+
+/* Pages that the kernel won't tell about are visited. */
+static void each_by_asking(uintptr_t start, uintptr_t end, bool shared, pagemap_visitor visit) {
+  uint8_t holds_data[ENTRIES] = {0};
   uintptr_t run = start;
   while (start < end) {
-    size_t count = min_size(ENTRIES, (end - start) / PAGE), bytes = count * sizeof *entries;
-    if (OS_TRY(SYS_pread64, file, entries, bytes, start / PAGE * sizeof *entries) != (long)bytes) {
-      return false;
-    }
+    size_t count = min_size(ENTRIES, (end - start) / PAGE);
+    bool known = file >= 0 && !(shared && forked) ? ask_page_map(start, count, shared, holds_data)
+                                                  : ask_residence(start, count, holds_data);
+    if (!known) break;
     for (size_t i = 0; i < count; i++, start += PAGE) {
-      if (entries[i] & (ENTRY_PRESENT | ENTRY_SWAPPED) && (shared || !(entries[i] & ENTRY_FILE)))
-        continue;
+      if (holds_data[i] & 1) continue;
       if (run < start) visit(run, start, false);
       run = start + PAGE;
     }
   }
   if (run < end) visit(run, end, false);
-  return true;
 }
 
 bool pagemap_each(uintptr_t start, uintptr_t end, bool shared, pagemap_visitor visit) {
-  if (searchable) return each_by_search(start, end, shared, visit);
-  if (file >= 0) return each_by_reading(start, end, shared, visit);
-  visit(start, end, false);
+  if (searchable && !(shared && forked)) return each_by_search(start, end, shared, visit);
+  each_by_asking(start, end, shared, visit);
   return true;
+}
+
+void pagemap_after_fork(void) {
+  forked = true;
 }

@@ -12,7 +12,6 @@ enum { BLOCK_WORDS = 8, PREFETCH_BYTES = 1024 };
 
 static bool marking_shadows, marking_slots;
 static _Atomic size_t reached_count;
-static size_t reached_most;
 
 /* One bit for each granule of the private area. Unlike the slot states it needs no descriptor and
  * no division. Almost every pointer stops here. */
@@ -32,12 +31,16 @@ struct arch_features scan_features(void) {
   return features;
 }
 
-bool scan_begin(bool shadows) {
+bool scan_provide(size_t span) {
+  return area_grow(AREA_CONDEMNED, span / GRANULE / 8 + sizeof(uint64_t)) &&
+         area_grow(AREA_WORK, span / 128);
+}
+
+void scan_begin(bool shadows) {
   marking_shadows = shadows;
   marking_slots = false;
-  reached_count = reached_most = 0;
+  reached_count = 0;
   scan_features();
-  return area_grow(AREA_CONDEMNED, units_span / GRANULE / 8 + sizeof(uint64_t));
 }
 
 void scan_condemn(uintptr_t start, uintptr_t end) {
@@ -51,13 +54,31 @@ void scan_acquit(uintptr_t start, uintptr_t end) {
   bits_assign(condemned(), (start - base) / GRANULE, (end - base) / GRANULE, false);
 }
 
-bool scan_expect(size_t objects) {
-  return area_grow(AREA_WORK, objects * sizeof(uintptr_t));
+static size_t reached_capacity(void) {
+  return areas[AREA_WORK].mapped / sizeof(uintptr_t);
+}
+
+/* Few are usually reached, so go on with less. */
+void scan_expect(size_t objects) {
+  while (!area_grow(AREA_WORK, objects * sizeof(uintptr_t))) objects /= 2;
+}
+
+size_t scan_reached_count(void) {
+  return min_size(RELAXED_LOAD(reached_count), reached_capacity());
+}
+
+bool scan_overflowed(void) {
+  return reached_count > reached_capacity();
 }
 
 void scan_end(void) {
-  size_t bytes = align_up(reached_most * sizeof(uintptr_t), PAGE);
+  size_t bytes = align_up(scan_reached_count() * sizeof(uintptr_t), PAGE);
   if (bytes > WORK_KEPT) os_advise((uintptr_t)reached(), bytes, MADV_DONTNEED);
+}
+
+static void add_reached(uintptr_t start) {
+  size_t index = reached_count++;
+  if (index < reached_capacity()) reached()[index] = start;
 }
 
 /* ---- Marking ---- */
@@ -67,14 +88,15 @@ static NOINLINE void reach_slot(size_t offset) {
   size_t index = slot_index(slab, areas[AREA_PRIVATE].start + offset);
   _Atomic uint8_t *state = (_Atomic uint8_t *)&slab->states[index];
   if (RELAXED_LOAD(*state) == SLOT_FREED && atomic_exchange(state, SLOT_REACHED) == SLOT_FREED) {
-    reached()[reached_count++] = slot_start(slab, index);
+    add_reached(slot_start(slab, index));
   }
 }
 
 INLINE void reach_page(size_t offset) {
   _Atomic uint32_t *word = &chunk_words()[offset / CHUNK];
-  if (RELAXED_LOAD(*word) == CHUNK_DEAD) RELAXED_STORE(*word, CHUNK_SEEN);
-  struct region *region = chunk_region(RELAXED_LOAD(*word));
+  uint32_t value = RELAXED_LOAD(*word);
+  struct region *region = chunk_region(value);
+  if (!region && value) RELAXED_STORE(*word, value | CHUNK_SEEN);
   if (!region || region->kind != REGION_VIEW) return;
 
   struct view *view = (struct view *)region;
@@ -85,7 +107,7 @@ INLINE void reach_page(size_t offset) {
   if (RELAXED_LOAD(view->seen[page / 64]) & bit) return;
   if (atomic_fetch_or(&view->seen[page / 64], bit) & bit) return;
   if (view->held && view->entries[page].state == SHADOW_HELD) {
-    reached()[reached_count++] = view_page(view, page);
+    add_reached(view_page(view, page));
   }
 }
 
@@ -95,24 +117,14 @@ static void reach_shadow(size_t offset, size_t span) {
   if (offset && offset % PAGE == 0) reach_page(offset - 1);
 }
 
-bool scan_next_reached(uintptr_t *start, uintptr_t *end, bool *surely_readable) {
-  size_t count = RELAXED_LOAD(reached_count);
-  if (!count) return false;
-  reached_most = max_size(reached_most, count);
-  RELAXED_STORE(reached_count, count - 1);
-  *start = reached()[count - 1];
-  const struct slab *slab = slab_at(*start);
-  if (slab) {
-    *end = *start + slab->slot_size;
-    *surely_readable = slab_is_plain(slab);
-    return true;
-  }
-  const struct view *view = (const struct view *)region_at(*start);
-  struct entry entry = view->entries[(*start - view->region.start) / PAGE];
-  *start += entry.offset;
-  *end = *start + align_up(entry.size, GRANULE);
-  *surely_readable = !view->region.tainted;
-  return true;
+struct reached scan_reached(size_t index) {
+  uintptr_t start = reached()[index];
+  const struct slab *slab = slab_at(start);
+  if (slab) return (struct reached){start, start + slab->slot_size, slab_is_plain(slab)};
+  const struct view *view = (const struct view *)region_at(start);
+  struct entry entry = view->entries[view_page_at(view, start)];
+  start += entry.offset;
+  return (struct reached){start, start + align_up(entry.size, GRANULE), !view->region.tainted};
 }
 
 /* ---- Scanning ---- */

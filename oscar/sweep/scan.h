@@ -7,20 +7,32 @@
 
 #include "base/common.h"
 
-/* `shadows` says whether to mark views and dead chunks too. False if memory is short. */
-MUST_USE bool scan_begin(bool shadows);
+/* Sets aside what a sweep of `span` bytes of the private area needs, since it must also work when
+ * memory has run out. Call it under LOCK_PRIVATE_SLABS. */
+MUST_USE bool scan_provide(size_t span);
+
+/* `shadows` says whether to mark views and dead chunks too. */
+void scan_begin(bool shadows);
 
 /* Names freed slots of the private area, which the scan is to look for. */
 void scan_condemn(uintptr_t start, uintptr_t end);
 
 /* Call once, before scanning, with the number of freed objects that could be reached. */
-MUST_USE bool scan_expect(size_t objects);
+void scan_expect(size_t objects);
 
 /* The range must be readable. */
 void scan_range(uintptr_t start, uintptr_t end);
 
-/* Takes a freed object that has been reached and not yet scanned; false if there is none. */
-bool scan_next_reached(uintptr_t *start, uintptr_t *end, bool *surely_readable);
+/* Freed objects, in the order in which they were reached. Scanning one may add more. */
+struct reached {
+  uintptr_t start, end;
+  bool plain; /* surely readable and writable */
+};
+size_t scan_reached_count(void);
+struct reached scan_reached(size_t index);
+
+/* Whether some could not be listed. */
+bool scan_overflowed(void);
 
 /* Undoes scan_condemn. */
 void scan_acquit(uintptr_t start, uintptr_t end);

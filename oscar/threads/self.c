@@ -1,18 +1,13 @@
 #include "threads/self.h"
 
-#include <pthread.h>
 #include <sys/single_threaded.h>
+#include <unwind.h>
 
 #include "base/os.h"
 #include "threads/signals.h"
 
 THREAD_LOCAL struct self self;
 _Atomic uint32_t self_arrivals, self_releases;
-
-/* glibc's cleanup chain, which needs no unwinder and which longjmp also pops. */
-void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*routine)(void *),
-                           void *argument);
-void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
 
 static void await_release(void) {
   for (;;) {
@@ -44,29 +39,30 @@ void oscar_sleep_end(void) {
   }
 }
 
-static void end_sleep_on_unwind(void *unused) {
-  (void)unused;
-  oscar_sleep_end();
+void self_begin_sleep(void) {
+  if (LIKELY(!self.is_shared)) self_fall_asleep();
 }
 
-long self_sleep_through(blocking_function function, const long args[6]) {
-  struct _pthread_cleanup_buffer cleanup;
-  _pthread_cleanup_push(&cleanup, end_sleep_on_unwind, NULL);
+/* Cancellation unwinds the call without a return. glibc's chain of cleanups could tell us too, but
+ * a handler that leaves by setcontext would leave a dead entry on it. */
+__attribute__((used)) static _Unwind_Reason_Code end_sleep_on_unwind(void) {
+  oscar_sleep_end();
+  return _URC_CONTINUE_UNWIND;
+}
+
+NOINLINE long self_sleep_through(blocking_function function, const long args[6]) {
+  __asm__(".cfi_personality 0x1b, end_sleep_on_unwind"); /* pc-relative, four bytes */
   oscar_sleep_begin();
   long result = function(args[0], args[1], args[2], args[3], args[4], args[5]);
   oscar_sleep_end();
-  _pthread_cleanup_pop(&cleanup, 0);
   return result;
 }
 
 long self_sleep_in_call(long number, const long args[6]) {
   if (__libc_single_threaded) return arch_syscall(number, args);
-  struct _pthread_cleanup_buffer cleanup;
-  _pthread_cleanup_push(&cleanup, end_sleep_on_unwind, NULL);
   oscar_sleep_begin();
   long result = arch_syscall(number, args);
   oscar_sleep_end();
-  _pthread_cleanup_pop(&cleanup, 0);
   return result;
 }
 
@@ -75,7 +71,8 @@ void self_catch_up(void) {
     self.depth = 1;
     self.interrupted = false;
     if (self.state & THREAD_HOLD) {
-      oscar_sleep_begin();
+      arch_save_registers(&self.registers);
+      self_fall_asleep();
       oscar_sleep_end();
     }
     if (self.deferred_mask) signals_replay();

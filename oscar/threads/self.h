@@ -26,25 +26,35 @@ struct self {
   struct arch_registers registers;
   _Atomic uint32_t state;
   volatile uint32_t depth;   /* of critical sections */
+  volatile bool brief;       /* in a critical section of the kind below */
   volatile bool interrupted; /* a stop or a signal waits for the depth to reach 0 */
+
+  bool is_shared; /* with a clone, so that no sleep here is surely this thread's */
+  int id;         /* set in a fork child, since glibc's is stale after a raw clone */
 
   /* threads/signals.c */
   struct deferred_signal *_Atomic deferred;
   _Atomic uint64_t deferred_mask;   /* signals blocked only because one of them waits */
   volatile uintptr_t real_eintr_at; /* where a handler of the program last ended a system call */
-  volatile uint8_t replayed;
+  volatile uintptr_t restart_at;    /* where a stop last wound a system call back */
+  volatile uint8_t handlers_ran;
 };
 
 SHARED_VARIABLE THREAD_LOCAL struct self self;
 
 /* Stop and signal handlers that find this true leave their work to self_catch_up. */
 INLINE bool self_is_busy(void) {
-  return self.depth || RELAXED_LOAD(self.deferred_mask);
+  return self.depth || self.brief || RELAXED_LOAD(self.deferred_mask);
 }
 
 void self_catch_up(void);
 
+/* Some programs recover from a stack overflow by jumping out of the handler, so it must come first.
+ */
+enum { CRITICAL_STACK_BYTES = 1024 };
+
 INLINE void critical_enter(void) {
+  arch_touch_stack(CRITICAL_STACK_BYTES);
   self.depth++;
   atomic_signal_fence(memory_order_seq_cst);
 }
@@ -55,11 +65,25 @@ INLINE void critical_leave(void) {
   if (--self.depth == 0 && UNLIKELY(self.interrupted)) self_catch_up();
 }
 
+/* A cheaper critical section for a few instructions that call nothing. If this returns true, the
+ * caller must call self_catch_up. */
+INLINE void brief_enter(void) {
+  self.brief = true;
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
+INLINE bool brief_leave(void) {
+  atomic_signal_fence(memory_order_seq_cst);
+  self.brief = false;
+  return UNLIKELY(self.interrupted) && !self.depth;
+}
+
 /* Around a call that may block, and that writes nothing but its own result. */
 void oscar_sleep_begin(void);
 void oscar_sleep_end(void);
 
-/* oscar_sleep_begin, for registers that are published already. */
+/* For registers that are published already. The first is the rest of oscar_sleep_begin. */
+void self_begin_sleep(void);
 void self_fall_asleep(void);
 
 /* Calls `function` asleep. It may be a cancellation point. */

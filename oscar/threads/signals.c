@@ -45,8 +45,26 @@ static uint64_t *mask_of(ucontext_t *context) {
   return (uint64_t *)&context->uc_sigmask;
 }
 
+uint64_t signals_handled(void) {
+  return handled & ~fault_signals();
+}
+
 uint64_t signals_block_handled(void) {
-  return os_signal_mask(SIG_BLOCK, handled & ~fault_signals());
+  return os_signal_mask(SIG_BLOCK, signals_handled());
+}
+
+/* Crash handlers use one as well, but it is small, and nobody minds if it has been freed. */
+bool signals_need_alternate_stack(void) {
+  uint64_t last_words = os_signal_bit(SIGABRT) | os_signal_bit(SIGQUIT) | os_signal_bit(SIGXCPU) |
+                        os_signal_bit(SIGXFSZ);
+  for (uint64_t bits = signals_handled() & ~last_words; bits; bits &= bits - 1) {
+    if (actions[__builtin_ctzl(bits) + 1].flags & SA_ONSTACK) return true;
+  }
+  return false;
+}
+
+static void note_handler(const struct kernel_action *action) {
+  self.handlers_ran |= action->flags & SA_RESTART ? RAN_HANDLER : RAN_HANDLER_WITHOUT_RESTART;
 }
 
 /* ---- Deferring ---- */
@@ -85,7 +103,7 @@ struct delivery {
 
 static long call_handler(void *argument) {
   struct delivery *delivery = argument;
-  self.replayed |= delivery->action.flags & SA_RESTART ? RAN_HANDLER : RAN_HANDLER_WITHOUT_RESTART;
+  note_handler(&delivery->action);
   os_signal_mask(SIG_SETMASK, delivery->mask);
   delivery->action.handler(delivery->info.si_signo, &delivery->info, delivery->context);
   /* Off the alternate stack, another signal would be put over this frame. */
@@ -134,6 +152,7 @@ NOINLINE void signals_replay(void) {
 void signals_after_fork(void) {
   self.deferred = NULL;
   self.state = 0;
+  self.id = (int)os_pid;
   for (size_t i = 0; i < DEFERRED_MAX; i++) {
     if (RELAXED_LOAD(deferred_in_use[i])) deferred_in_use[i] = false;
   }
@@ -162,6 +181,18 @@ static bool screen_segv(const struct kernel_action *action, siginfo_t *info, uco
   return true;
 }
 
+void signals_interrupt_call(ucontext_t *context) {
+  /* Calls that return EINTR. The kernel restarts some others whatever the handler's flags. */
+  static const short calls[] = {SYS_read,    SYS_write,        SYS_readv,          SYS_writev,
+                                SYS_open,    SYS_openat,       SYS_wait4,          SYS_waitid,
+                                SYS_flock,   SYS_fcntl,        SYS_ioctl,          SYS_accept,
+                                SYS_accept4, SYS_recvfrom,     SYS_recvmsg,        SYS_sendto,
+                                SYS_sendmsg, SYS_mq_timedsend, SYS_mq_timedreceive};
+  for (size_t i = 0; i < COUNT_OF(calls); i++) {
+    if (arch_context_restarts(context) == calls[i]) arch_context_finish_call(context, -EINTR);
+  }
+}
+
 static void dispatch(int signal, siginfo_t *info, void *context) {
   struct kernel_action action = actions[signal];
   /* Programs that chain to a handler of their own choosing may pass no siginfo. */
@@ -175,6 +206,11 @@ static void dispatch(int signal, siginfo_t *info, void *context) {
   struct arch_registers registers = self.registers;
   bool slept = self.state & THREAD_ASLEEP;
   oscar_sleep_end();
+  note_handler(&action);
+  if (!(action.flags & SA_RESTART) && arch_context_pc(context) == self.restart_at) {
+    self.restart_at = 0;
+    if (arch_context_restarts(context) >= 0) signals_interrupt_call(context);
+  }
   action.handler(signal, info, context);
   self.registers = registers;
   if (slept) {
@@ -249,15 +285,10 @@ long signals_action(int signal, const struct kernel_action *action, struct kerne
   return error;
 }
 
-void signals_adopt(int signal) {
-  struct kernel_action action = {0};
-  long error = kernel_sigaction(signal, NULL, &action);
-  if (!error && action.handler != dispatch) error = signals_action(signal, &action, NULL);
-  if (error) os_fatal("rt_sigaction failed", error);
-}
-
 void signals_start(bool (*claim_fault)(const siginfo_t *, const ucontext_t *)) {
   fault_claimed = claim_fault;
-  handled |= os_signal_bit(SIGSEGV);
-  signals_adopt(SIGSEGV);
+  struct kernel_action inherited = {0};
+  long error = kernel_sigaction(SIGSEGV, NULL, &inherited);
+  if (!error) error = install(SIGSEGV, &inherited, NULL);
+  if (error) os_fatal("can't handle SIGSEGV", error);
 }

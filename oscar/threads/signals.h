@@ -29,8 +29,14 @@ void signals_start(bool (*claim_fault)(const siginfo_t *, const ucontext_t *));
 /* rt_sigaction as the program sees it. Returns 0 or -errno. */
 long signals_action(int signal, const struct kernel_action *action, struct kernel_action *old);
 
-/* Takes over an action that libc has just given to the kernel itself. */
-void signals_adopt(int signal);
+/* The signals that have handlers, faults aside. */
+uint64_t signals_handled(void);
+
+/* Whether the program runs code on stacks too small for a signal, as Go does. */
+bool signals_need_alternate_stack(void);
+
+/* Ends with EINTR a system call that a stop has wound back, as the program's signal would have. */
+void signals_interrupt_call(ucontext_t *context);
 
 /* Blocks the signals that have handlers, and returns the old mask. Blocking others would make the
  * kernel queue one that it should discard, and that ends another thread's epoll_wait. */

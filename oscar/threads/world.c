@@ -15,10 +15,13 @@ enum { MILLISECOND = 1000000, FIRST_ATTEMPT = 20 * MILLISECOND, SPINS = 400 };
 enum { STOP_CODE = SI_TIMER };
 
 static _Atomic uint32_t world_mutex;
-static struct kernel_action glibc_action;
-static bool handler_installed;
+static signal_handler glibc_handler;
 static void *stack;
 static size_t population;
+
+void world_start(void) {
+  stack = meta_alloc(META_MAX);
+}
 
 void world_lock(void) {
   critical_enter();
@@ -44,54 +47,60 @@ void world_unlock(void) {
 
 /* Some calls reach the kernel without passing a wrapper: libc's own, such as the read behind fgets,
  * and inline ones. If the stop ended one, make it again here, asleep, where no later stop can. */
-static void repair_call(ucontext_t *context, uintptr_t real_eintr_at) {
-  if (self.replayed & RAN_HANDLER_WITHOUT_RESTART) {
-    /* The program's signal came while this thread was parked, and should have ended the call. */
-    if (arch_context_restarts(context, SYS_read) || arch_context_restarts(context, SYS_write)) {
-      arch_context_finish_call(context, -EINTR);
-    }
-  }
+static void repeat_call(ucontext_t *context) {
   uintptr_t pc = arch_context_pc(context);
-  if (self.replayed || !arch_context_returned(context, -EINTR) || pc == real_eintr_at) return;
   long args[6];
-  long number = os_readable(pc - sizeof pc) ? arch_context_call(context, args) : -1;
+  long number = os_readable(pc - ARCH_CALL_BYTES) ? arch_context_call(context, args) : -1;
   if (number < 0 || number == SYS_close || number == SYS_connect) return; /* not repeatable */
   arch_context_finish_call(context, self_sleep_in_call(number, args));
 }
 
+/* The program's signals are blocked on the way in and out, so that each one that comes is either
+ * counted here or sees the true context. Between, they must still choose this thread. */
+static void park(ucontext_t *context) {
+  bool our_eintr =
+      arch_context_returned(context, -EINTR) && arch_context_pc(context) != self.real_eintr_at;
+  struct arch_registers registers = self.registers;
+  self.real_eintr_at = 0;
+  self.handlers_ran = 0;
+  self.depth = 1;
+  os_signal_mask(SIG_SETMASK, *(const uint64_t *)&context->uc_sigmask);
+  self_catch_up();
+  if (our_eintr && !self.handlers_ran) repeat_call(context);
+  if (arch_context_restarts(context) >= 0) {
+    signals_block_handled();
+    self.restart_at = arch_context_pc(context);
+    if (self.handlers_ran & RAN_HANDLER_WITHOUT_RESTART) signals_interrupt_call(context);
+  }
+  self.registers = registers;
+}
+
 static void on_stop_signal(int signal, siginfo_t *info, void *context) {
   if (info->si_code != STOP_CODE) {
-    if ((uintptr_t)glibc_action.handler > (uintptr_t)SIG_IGN) {
-      glibc_action.handler(signal, info, context);
-    }
+    if ((uintptr_t)glibc_handler > (uintptr_t)SIG_IGN) glibc_handler(signal, info, context);
     return;
   }
   if (atomic_fetch_and(&self.state, ~THREAD_SIGNALLED) & THREAD_ASLEEP) return;
-  bool busy = self_is_busy();
   self.interrupted = true;
-  if (busy) return;
-  uintptr_t real_eintr_at = self.real_eintr_at;
-  self.real_eintr_at = 0;
-  self.replayed = 0;
-  struct arch_registers registers = self.registers;
-  self_catch_up();
-  repair_call(context, real_eintr_at);
-  self.registers = registers;
+  if (!self_is_busy()) park(context);
 }
 
 /* ---- The stopping thread ---- */
 
-/* glibc sets its handler once, before its first thread starts. The mask stays as it is: the handler
- * may stay long, or run a handler of the program's that never returns. */
+/* glibc sets its handler once, before its first thread starts. */
 static bool install_handler(void) {
-  const struct kernel_action action = {
-      on_stop_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | SA_NODEFER | SIGNAL_HAS_RESTORER,
-      arch_signal_return, 0};
-  if (!handler_installed) {
-    handler_installed =
-        !OS_TRY(SYS_rt_sigaction, SIGNAL_SETXID, &action, &glibc_action, sizeof action.mask);
-  }
-  return handler_installed;
+  static struct kernel_action installed;
+  struct kernel_action old = {0},
+                       action = {on_stop_signal,
+                                 SA_SIGINFO | SA_RESTART | SA_NODEFER | SIGNAL_HAS_RESTORER,
+                                 arch_signal_return, signals_handled()};
+  if (signals_need_alternate_stack()) action.flags |= SA_ONSTACK;
+  if (action.flags == installed.flags && action.mask == installed.mask) return true;
+  if (OS_TRY(SYS_rt_sigaction, SIGNAL_SETXID, &action, &old, sizeof action.mask))
+    return installed.handler;
+  if (old.handler != on_stop_signal) glibc_handler = old.handler;
+  installed = action;
+  return true;
 }
 
 static bool is_other(struct thread thread) {
@@ -108,7 +117,8 @@ static int hold(struct thread thread) {
 
   siginfo_t info = {.si_signo = SIGNAL_SETXID, .si_code = STOP_CODE};
   other->state |= THREAD_SIGNALLED;
-  long error = OS_TRY(SYS_rt_tgsigqueueinfo, os_pid, *thread_id(thread), SIGNAL_SETXID, &info);
+  int id = other->id ? other->id : *thread_id(thread);
+  long error = OS_TRY(SYS_rt_tgsigqueueinfo, os_pid, id, SIGNAL_SETXID, &info);
   if (!error) return 1;
   other->state &= ~THREAD_SIGNALLED;
   /* It has just ended, or this is the child of a _Fork, whose lists still name the parent's. */
@@ -161,19 +171,22 @@ static void release_all(void) {
 /* A thread with its signals blocked may be waiting for one that has stopped, as a new thread waits
  * for its creator. So a slow attempt lets everyone go, and the next waits twice as long. */
 static bool stop(uint64_t patience) {
-  uint64_t end = os_now() + patience;
-  for (uint64_t attempt = FIRST_ATTEMPT;; attempt *= 2) {
-    if (!mutex_wait(registry_lock(), end)) return false;
-    enum outcome outcome = hold_all(min_size(os_now() + attempt, end));
+  for (uint64_t attempt = FIRST_ATTEMPT; attempt <= patience / 2; attempt *= 2) {
+    if (!mutex_wait(registry_lock(), os_now() + attempt)) continue;
+    enum outcome outcome = hold_all(os_now() + attempt);
     if (outcome == STOPPED) return true;
     release_all();
-    if (outcome == REFUSED || os_now() >= end) return false;
+    if (outcome == REFUSED) break;
     os_wait(&self_releases, self_releases, MILLISECOND);
   }
+  return false;
+}
+
+bool world_is_busy(void) {
+  return RELAXED_LOAD(*registry_lock()) != MUTEX_FREE;
 }
 
 bool world_run(long (*function)(void *), void *argument, uint64_t patience, long *result) {
-  if (!stack) stack = meta_alloc(META_MAX);
   bool alone = __libc_single_threaded;
   if (!stack || !(alone || stop(patience))) return false;
 

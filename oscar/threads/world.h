@@ -9,6 +9,9 @@
 
 #include "base/common.h"
 
+/* Sets aside the stack, which is needed most when memory has run out. */
+void world_start(void);
+
 /* Enters a critical section and takes the world lock. Call it outside any critical section, so that
  * the thread can be stopped while it waits. */
 void world_lock(void);
@@ -16,9 +19,13 @@ void world_unlock(void);
 
 /* With the world lock held: stops the other threads, calls `function` on a stack of Oscar's own
  * with the program's signals blocked, and lets them go again, also in a child that `function`
- * forks. Returns false, without the call, if they have not all stopped within `patience`
+ * forks. Returns false, without the call, if they have not all stopped within about `patience`
  * nanoseconds. */
 bool world_run(long (*function)(void *), void *argument, uint64_t patience, long *result);
+
+/* Whether the registry is locked: by another stop, or by glibc, which may be calling free with it.
+ */
+bool world_is_busy(void);
 
 /* How many other threads the last world_run found. */
 size_t world_population(void);

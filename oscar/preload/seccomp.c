@@ -1,43 +1,12 @@
-/* Interposes the calls by which a program confines itself: address limits and seccomp filters. */
+/* Interposes the calls that install seccomp filters, so that Oscar knows which calls they forbid.
+ */
 #include <linux/seccomp.h>
 #include <stdarg.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 
 #include "preload/interposed.h"
 #include "preload/route.h"
-#include "report/report.h"
 #include "shadow/quota.h"
-
-/* Aliases count toward RLIMIT_AS. If they alone would fill the new limit, the program's next
- * mapping would fail, though it uses a fraction of that in memory. */
-long interposed_prlimit(const long args[6]) {
-  const struct rlimit *wanted = (const struct rlimit *)args[2];
-  bool own = !(pid_t)args[0] || (pid_t)args[0] == os_pid;
-  if ((int)args[1] != RLIMIT_AS || !own || !wanted || !os_readable((uintptr_t)wanted)) {
-    return arch_syscall(SYS_prlimit64, args);
-  }
-  size_t padded = quota_pad_address_limit(wanted->rlim_cur);
-  if (padded != wanted->rlim_cur && wanted->rlim_cur <= wanted->rlim_max) {
-    struct rlimit limit = {padded, max_size(padded, wanted->rlim_max)};
-    if (OS_CALL(SYS_prlimit64, args[0], RLIMIT_AS, &limit, args[3]) == 0) {
-      report_notice(NOTICE_LIMIT_RAISED);
-      return 0;
-    }
-  }
-  return arch_syscall(SYS_prlimit64, args);
-}
-
-EXPORT int prlimit(pid_t pid, __rlimit_resource_t resource, const struct rlimit *limit,
-                   struct rlimit *old) {
-  return (int)libc_result(interposed_prlimit(OS_ARGS(pid, resource, limit, old)));
-}
-ALIAS(prlimit64, prlimit);
-
-EXPORT int setrlimit(__rlimit_resource_t resource, const struct rlimit *limit) {
-  return (int)libc_result(interposed_prlimit(OS_ARGS(0, resource, limit, NULL)));
-}
-ALIAS(setrlimit64, setrlimit);
 
 /* libseccomp probes the kernel with null programs. */
 static bool is_readable_program(const struct sock_fprog *program) {
