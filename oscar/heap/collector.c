@@ -37,6 +37,7 @@ static _Atomic uint64_t rest_until;
 void collector_start(void) {
   roots_start();
   world_start();
+  pressure_note_sweep(0, 0);
   started = true;
 }
 

@@ -1,6 +1,7 @@
 #include "heap/pressure.h"
 
 #include "base/options.h"
+#include "base/os.h"
 #include "heap/arena.h"
 #include "heap/private_slab.h"
 #include "report/counters.h"
@@ -14,6 +15,9 @@
 #define IDLE_QUARANTINE_MIN (16 * MIB)
 #define VIEW_WASTE_MIN MIB
 
+#define IDLE_QUARANTINE_MAX (256 * MIB)
+enum { IDLE_NANOSECONDS_PER_BYTE = 32 };
+
 /* What a dead shadow costs while its view is pinned: a page-table entry and an entry of ours. */
 #define DEAD_SHADOW_BYTES (sizeof(uint64_t) + sizeof(struct entry))
 
@@ -21,6 +25,8 @@ _Atomic unsigned pressure;
 _Atomic size_t pressure_pool_waste;
 static _Atomic size_t freed; /* since the last sweep */
 static _Atomic size_t unreleased_bytes, outside_slabs;
+
+static _Atomic uint64_t last_sweep; /* or the start */
 
 static void raise_flag(unsigned flag) {
   if (!(RELAXED_LOAD(pressure) & flag)) pressure |= flag;
@@ -45,10 +51,15 @@ void pressure_check_quarantine(bool failed) {
 }
 
 /* Usually a sweep waits until the heap would grow. But a program may free most of its memory and
- * then allocate nothing for hours. */
+ * then allocate nothing for hours. One that does so just before it exits gains nothing from a
+ * sweep, so the time that it has run must pay for this one, unless the amount is great. */
 void pressure_note_freed(size_t bytes) {
   size_t total = freed += bytes;
-  if (total >= IDLE_QUARANTINE_MIN && total >= 2 * live_bytes()) pressure_check_quarantine(false);
+  if (total < IDLE_QUARANTINE_MIN || total < 2 * live_bytes()) return;
+  if (total >= IDLE_QUARANTINE_MAX ||
+      os_now() - RELAXED_LOAD(last_sweep) > total * IDLE_NANOSECONDS_PER_BYTE) {
+    pressure_check_quarantine(false);
+  }
 }
 
 void pressure_note_unrevoked(size_t bytes) {
@@ -75,6 +86,7 @@ void pressure_check_views(bool failed) {
 
 void pressure_note_sweep(size_t outside_bytes, size_t unreleased) {
   freed = 0;
+  last_sweep = os_now();
   outside_slabs = outside_bytes;
   unreleased_bytes = unreleased;
 }

@@ -13,10 +13,12 @@
 #include "sweep/scan.h"
 
 enum { HINTS = 16, IDLE_SWEEPS = 4 };
+#define HUGE_FROM (8 * MIB)
 
 static struct slab *_Atomic listed[CLASS_COUNT];
 static _Atomic size_t slab_bytes;
 static size_t span_allocations;
+static bool huge; /* the end of the area asks for huge pages */
 
 /* No run of i + 1 vacant units starts below hints[i]. */
 static size_t hints[HINTS];
@@ -42,12 +44,31 @@ static size_t find_units(size_t count, size_t alignment) {
   return first;
 }
 
+/* Huge pages make a growing heap much cheaper, and waste little once it is a few times their size.
+ */
+static bool grow_area(size_t bytes) {
+  const struct area_bounds *area = &areas[AREA_PRIVATE];
+  size_t before = area->mapped;
+  /* The area grows from its last page, and would inherit a lock or advice that an object there had.
+   */
+  if (!area_grow(AREA_PRIVATE, bytes + PAGE)) return false;
+  if (area->mapped > before && before >= HUGE_FROM && !huge) {
+    huge = os_advise(area->start + before, area->mapped - before, MADV_HUGEPAGE);
+  }
+  return true;
+}
+
+/* The kernel would otherwise fill the gaps again to make huge pages. */
+static bool return_pages(uintptr_t start, size_t bytes) {
+  if (huge)
+    huge = !os_advise(areas[AREA_PRIVATE].start, areas[AREA_PRIVATE].mapped, MADV_NOHUGEPAGE);
+  return os_advise(start, bytes, MADV_DONTNEED);
+}
+
 static struct slab *create(size_t size_class, size_t slot_size, size_t units, size_t alignment) {
   size_t slots = units * UNIT / slot_size, padded = align_up(slots + 1, SLOT_GROUP);
   size_t first = find_units(units, alignment), end = first + units;
-  /* The area grows from its last page, and would inherit a lock or advice that an object there had.
-   */
-  if (!area_grow(AREA_PRIVATE, end * UNIT + PAGE) || !scan_provide(end * UNIT) ||
+  if (!grow_area(end * UNIT) || !scan_provide(end * UNIT) ||
       !area_grow(AREA_UNITS, end * sizeof(struct slab))) {
     return NULL;
   }
@@ -174,7 +195,7 @@ static void return_vacant_pages(struct slab *slab) {
   for (size_t from, to = 0; bits_next_run(vacant, slab->slots, &from, &to);) {
     uintptr_t start = align_up(slot_start(slab, from), PAGE);
     uintptr_t end = align_down(slot_start(slab, to), PAGE);
-    if (start < end) os_advise(start, end - start, MADV_DONTNEED);
+    if (start < end) return_pages(start, end - start);
   }
   slab->resident = false;
 }
@@ -188,8 +209,7 @@ static void return_vacant_units(size_t keep) {
     size_t kept = min_size(end - first, keep / UNIT);
     keep -= kept * UNIT;
     first += kept;
-    if (first == end || !os_advise(unit_start(first), (end - first) * UNIT, MADV_DONTNEED))
-      continue;
+    if (first == end || !return_pages(unit_start(first), (end - first) * UNIT)) continue;
     for (size_t i = first; i < end; i++) unit_table()[i].dirty = unit_table()[i].resident = false;
   }
 }
