@@ -56,8 +56,11 @@ static void check_grave(struct actor *actor, const struct object *grave) {
   }
   unsigned char byte = 0;
   CHECK_EQ(read(actor->channel.ends[0], &byte, 1), 1);
-  CHECK(!grave->revoked);
-  CHECK_EQ(byte, grave->byte);
+  if (grave->revoked || byte != grave->byte) {
+    say("read %d at %p, in a freed object of %zu bytes at %p that held %d\n", byte, place,
+        grave->size, grave->start, grave->byte);
+    fail("a freed object either faults or has its own bytes", __FILE__, __LINE__);
+  }
 }
 
 static void bury(struct actor *actor, struct object object) {

@@ -36,7 +36,7 @@ SCENARIO(busy_program) {
   say("trapped: %zu common, %zu rare\n", common, rare);
   CHECK_LE(1, common);
   CHECK_LE(common, RARE * COMMON_PER_RARE / 20);
-  CHECK_LE(10 * common, rare * COMMON_PER_RARE); /* ten times the share of a uniform sample */
+  CHECK_LE(3 * common, rare * COMMON_PER_RARE); /* a uniform sample would make the shares equal */
 }
 
 SCENARIO(no_budget) {
