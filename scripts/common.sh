@@ -19,6 +19,8 @@ build_targets() {
 
 # Every package and every part, with warnings as errors.
 configure_everything() {
-  install_packages build glibc test servers bench lint
+  local lists
+  mapfile -t lists < <(basename --suffix=.txt "$root"/scripts/packages/*.txt)
+  install_packages "${lists[@]}"
   configure -DOSCAR_TESTS=ON -DOSCAR_BENCHMARKS=ON -DOSCAR_WERROR=ON
 }
