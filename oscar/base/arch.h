@@ -191,7 +191,7 @@ INLINE size_t arch_count_bytes(const uint8_t *bytes, uint8_t value) {
         _mm_sub_epi8(counts, _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)bytes + i), wanted));
   }
   counts = _mm_sad_epu8(counts, _mm_setzero_si128());
-  return (size_t)(_mm_cvtsi128_si32(counts) + _mm_extract_epi16(counts, 4));
+  return (size_t)_mm_cvtsi128_si32(counts) + (size_t)_mm_extract_epi16(counts, 4);
 }
 
 #endif

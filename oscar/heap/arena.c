@@ -181,7 +181,8 @@ bool arena_free(struct view *view, uintptr_t address) {
   if (!arena) return false;
   size_t bytes = arena_usable_size(view, view->entries[page].size);
   arena->live_bytes -= bytes;
-  if (oscar_options.mode == MODE_BATCH) {
+  /* A private page reads as zeros while its guard goes in, so it is revoked before free returns. */
+  if (oscar_options.mode == MODE_BATCH && view->slab) {
     hold(arena, view, page);
     batch_add(arena, view, bytes);
   } else if (view->objects == view->held + 1 && view != lane_of(view)->current) {

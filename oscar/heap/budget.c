@@ -36,7 +36,8 @@ static int64_t earn(uint64_t now) {
   int64_t share = (int64_t)oscar_options.trap_budget * 3; /* of 400 */
   int64_t room = RESERVE + (int64_t)SAVINGS_TIME / 400 * share - credit;
   int64_t earned = (int64_t)(now - last) * share / 400;
-  return credit += earned < room ? earned : room;
+  credit += earned < room ? earned : room;
+  return credit;
 }
 
 static bool site_is_due(struct site *site) {

@@ -143,14 +143,8 @@ static void strip(struct cache *cache) {
   memset(cache->places, 0, sizeof cache->places);
 }
 
-void caches_mark_owned(void) {
-  LIST_EACH (&all, struct cache, all, cache) {
-    if (is_linked(&cache->idle)) strip(cache);
-    for (size_t i = 0; i < CLASS_COUNT; i++) {
-      if (cache->places[i].slab) cache->places[i].slab->owned = true;
-      cache->places[i].group = 0;
-    }
-  }
+void caches_strip(void) {
+  LIST_EACH (&all, struct cache, all, cache) strip(cache);
 }
 
 void caches_after_fork(void) {

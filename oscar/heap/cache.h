@@ -110,8 +110,8 @@ void cache_release(void);
 
 void caches_add_stats(struct oscar_stats *stats);
 
-/* With the world stopped: marks the slabs that running threads own, and takes back the others. */
-void caches_mark_owned(void);
+/* With the world stopped: takes every thread's slabs back. */
+void caches_strip(void);
 
 /* In a fork child, where the other threads are gone. */
 void caches_after_fork(void);

@@ -117,9 +117,10 @@ static long sweep_stopped_world(void *argument) {
   if (!complete) return false;
 
   counters.failed_frees = outcome.kept_objects + held;
+  caches_strip();
+  private_slabs_relist();
   pressure_note_sweep(foreign_bytes(), outcome.kept_bytes);
-  caches_mark_owned();
-  private_slabs_reorganize(sweep->trim ? 0 : 2 * pressure_threshold());
+  private_slabs_return(sweep->trim ? 0 : 2 * pressure_threshold());
   pressure = 0;
   return true;
 }
@@ -157,13 +158,16 @@ static bool run(struct sweep sweep, bool forced) {
   return complete;
 }
 
-bool collector_relieve(void) {
-  if (world_is_busy()) return false;
+bool collector_await(void) {
   if (RELAXED_LOAD(rest_until) && os_now() < RELAXED_LOAD(rest_until)) {
     pressure = 0;
     return false;
   }
   return run((struct sweep){0}, false);
+}
+
+void collector_relieve(void) {
+  if (!world_is_busy()) collector_await();
 }
 
 bool collector_force(bool trim) {

@@ -20,13 +20,16 @@ void collector_attach(const struct sweep_client *client);
 /* Sweeps may run from now on. */
 void collector_start(void);
 
-/* Sweeps if there is pressure, and no recent sweep has failed. True if a sweep completed. */
-bool collector_relieve(void);
+/* Sweeps if there is pressure, and no recent sweep has failed. False if the pressure remains. */
+bool collector_await(void);
+
+/* The same, unless it would have to wait for its turn. */
+void collector_relieve(void);
 
 /* What has to wait for the end of a critical section. */
-INLINE bool collector_poll(void) {
+INLINE void collector_poll(void) {
   report_flush();
-  return UNLIKELY(RELAXED_LOAD(pressure)) && collector_relieve();
+  if (UNLIKELY(RELAXED_LOAD(pressure))) collector_relieve();
 }
 
 /* Sweeps now. With `trim`, keeps no vacant page. */

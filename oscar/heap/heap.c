@@ -15,6 +15,8 @@
 #include "shadow/quota.h"
 #include "threads/self.h"
 
+enum { TRIES = 8 };
+
 /* ---- Allocating ---- */
 
 static void *alloc_in_view(struct request request, size_t room, long *error) {
@@ -80,10 +82,13 @@ static void *alloc(struct request request, size_t room) {
   heap_enroll();
   if (UNLIKELY(request.size >= LAYOUT_BYTES || request.alignment >= LAYOUT_BYTES)) return NULL;
   void *object = alloc_once(request, room, false);
+  /* Other threads may take what a sweep frees before this one can. */
+  for (int tries = 1; UNLIKELY(!object) && tries <= TRIES; tries++) {
+    bool swept = collector_await();
+    object = alloc_once(request, request.size, !swept || tries == TRIES);
+    if (!swept) break;
+  }
   collector_poll();
-  if (LIKELY(object)) return object;
-  object = alloc_once(request, request.size, true);
-  report_flush();
   return object;
 }
 
@@ -174,7 +179,7 @@ void *heap_realloc(void *object, struct request request) {
     if (resized) return resized;
   }
   /* An object that grows by small steps will probably take more. */
-  size_t room = size > usable ? max_size(size, usable + usable / 2) : size;
+  size_t room = size > usable && size - usable <= usable / 8 ? usable + usable / 2 : size;
   void *moved = alloc(request, room);
   if (!moved) return size <= usable && (uintptr_t)object % request.alignment == 0 ? object : NULL;
   memcpy(moved, object, min_size(usable, size));

@@ -13,6 +13,7 @@
 enum { SPARES_MAX = 16 };
 #define SPARE_BYTES_MAX (64 * MIB)
 #define SPARE_SIZE_MAX (32 * MIB)
+#define GIVE_WAY_MIN (128 * KIB)
 #define CLEAR_MAX MIB /* a bigger calloc takes new pages, as most of them may never be touched */
 
 enum large_state { LARGE_SPARE, LARGE_LIVE, LARGE_FREED };
@@ -99,7 +100,7 @@ static struct large *take_spare(size_t bytes) {
     }
   }
   struct large *block = best == SPARES_MAX ? NULL : remove_spare(best);
-  if (block) growth = 0;
+
   unlock(LOCK_LARGE);
   return block;
 }
@@ -120,18 +121,20 @@ static void keep_spare(struct large *block) {
 }
 
 bool large_make_way(size_t bytes) {
-  bool any = false;
-  for (size_t added = bytes; RELAXED_LOAD(spare_count); added = 0, any = true) {
+  bool any = RELAXED_LOAD(spare_count);
+  while (RELAXED_LOAD(spare_count)) {
     lock(LOCK_LARGE);
-    growth += min_size(added, SPARE_BYTES_MAX);
-    struct large *oldest = NULL;
-    if (spare_count && (bytes == SIZE_MAX || growth >= spares[0]->mapped / 2)) {
-      oldest = remove_spare(0);
-      growth -= min_size(growth, oldest->mapped);
-    }
-    if (!spare_count) growth = 0;
+    growth += min_size(bytes, 2 * SPARE_BYTES_MAX);
+    bytes = 0;
+    struct large *oldest = spare_count && growth >= GIVE_WAY_MIN ? remove_spare(0) : NULL;
+    size_t due = oldest ? min_size(align_down(growth, PAGE), oldest->mapped) : 0;
+    growth = spare_count ? growth - due : 0;
     unlock(LOCK_LARGE);
     if (!oldest) break;
+    if (due < oldest->mapped && fit_in_place(oldest, oldest->mapped - due)) {
+      keep_spare(oldest);
+      break;
+    }
     unmap_block(oldest);
   }
   return any;
@@ -155,7 +158,7 @@ static void *enlist(struct large *block, size_t size, bool is_new) {
 static struct large *delist(struct region *region, uintptr_t address, enum large_state state) {
   struct large *block = (struct large *)region;
   lock(LOCK_LARGE);
-  bool valid = region_at(address) == region && region->start == address && is_linked(&region->link);
+  bool valid = region->start == address && region_at(address) == region && is_linked(&region->link);
   if (valid) {
     block->state = state;
     list_remove(&region->link);
@@ -243,7 +246,8 @@ struct object large_describe(const struct region *region, uintptr_t address) {
 
 void large_scan(void) {
   LIST_EACH (&live, struct large, region.link, block) {
-    foreign_scan(block->region.start, block->region.start + large_usable_size(block->size));
+    (block->region.tainted ? foreign_scan : foreign_scan_open)(
+        block->region.start, block->region.start + large_usable_size(block->size));
   }
 }
 

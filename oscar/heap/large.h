@@ -27,8 +27,8 @@ INLINE size_t large_usable_size(size_t size) {
 /* Takes no lock. */
 struct object large_describe(const struct region *region, uintptr_t address);
 
-/* The heap is growing by `bytes`, so spare blocks should give way. SIZE_MAX drops them all. True if
- * any were dropped. */
+/* The heap is growing by `bytes`, so spare blocks shrink by as much. SIZE_MAX drops them all. True
+ * if there were any. */
 bool large_make_way(size_t bytes);
 
 /* With the world stopped. */

@@ -34,7 +34,7 @@ static void raise_flag(unsigned flag) {
 
 /* What a sweep would have to read. */
 static size_t live_bytes(void) {
-  size_t slabs = private_slabs_bytes() + shared_slabs_bytes();
+  size_t slabs = private_slabs_used_bytes() + shared_slabs_bytes();
   size_t dead = RELAXED_LOAD(freed) + RELAXED_LOAD(unreleased_bytes);
   return slabs - min_size(dead, slabs) + RELAXED_LOAD(outside_slabs);
 }
@@ -54,7 +54,7 @@ void pressure_check_quarantine(bool failed) {
  * then allocate nothing for hours. One that does so just before it exits gains nothing from a
  * sweep, so the time that it has run must pay for this one, unless the amount is great. */
 void pressure_note_freed(size_t bytes) {
-  size_t total = freed += bytes;
+  size_t total = atomic_fetch_add(&freed, bytes) + bytes;
   if (total < IDLE_QUARANTINE_MIN || total < 2 * live_bytes()) return;
   if (total >= IDLE_QUARANTINE_MAX ||
       os_now() - RELAXED_LOAD(last_sweep) > total * IDLE_NANOSECONDS_PER_BYTE) {

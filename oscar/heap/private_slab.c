@@ -12,11 +12,11 @@
 #include "map/ledger.h"
 #include "sweep/scan.h"
 
-enum { HINTS = 16, IDLE_SWEEPS = 4 };
-#define HUGE_FROM (8 * MIB)
+enum { HINTS = 16, IDLE_SWEEPS = 3, TAIL_SHARE = 16 };
+#define HUGE_FROM (16 * MIB)
 
 static struct slab *_Atomic listed[CLASS_COUNT];
-static _Atomic size_t slab_bytes;
+static _Atomic size_t slab_bytes, listed_bytes;
 static size_t span_allocations;
 static bool huge; /* the end of the area asks for huge pages */
 
@@ -80,7 +80,7 @@ static struct slab *create(size_t size_class, size_t slot_size, size_t units, si
                       .states = states,
                       .slot_size = slot_size,
                       .units = (uint32_t)units,
-                      .slots = (uint32_t)slots,
+                      .slots = (uint16_t)slots,
                       .size_class = (uint8_t)size_class,
                       .resident = true};
   if (slots > 1) slab.reciprocal = ((uint64_t)1 << RECIPROCAL_SHIFT) / slot_size + 1;
@@ -103,12 +103,14 @@ struct slab *private_slab_take(size_t size_class) {
   struct slab *slab = listed[size_class];
   while (slab && !atomic_compare_exchange_weak(&listed[size_class], &slab, slab->next)) continue;
   if (slab) {
+    listed_bytes -= slab->vacant * slab->slot_size;
     slab->idle_sweeps = 0;
     slab->resident = true;
     return slab;
   }
   size_t slot_size = class_slot_size(size_class);
-  size_t units = divide_up(slot_size * (slot_size < 32 * KIB ? 7 : 4), UNIT);
+  size_t units = divide_up(2 * slot_size, UNIT);
+  while (units * UNIT % slot_size > units * UNIT / TAIL_SHARE) units++;
   lock(LOCK_PRIVATE_SLABS);
   slab = create(size_class, slot_size, units, UNIT);
   unlock(LOCK_PRIVATE_SLABS);
@@ -156,6 +158,10 @@ struct object private_slab_describe(uintptr_t address) {
 
 size_t private_slabs_bytes(void) {
   return RELAXED_LOAD(slab_bytes);
+}
+
+size_t private_slabs_used_bytes(void) {
+  return RELAXED_LOAD(slab_bytes) - RELAXED_LOAD(listed_bytes);
 }
 
 struct slab *private_slab_next(const struct slab *slab) {
@@ -214,23 +220,29 @@ static void return_vacant_units(size_t keep) {
   }
 }
 
-void private_slabs_reorganize(size_t keep) {
+void private_slabs_relist(void) {
   struct slab *first[CLASS_COUNT] = {0}, *last[CLASS_COUNT] = {0};
   size_t vacant_bytes = 0;
   for (struct slab *slab = NULL; (slab = private_slab_next(slab));) {
-    size_t vacant = slab->owned ? 0 : private_slab_count(slab, SLOT_VACANT);
-    slab->owned = false;
-    if (vacant == slab->slots) dissolve(slab);
-    if (!vacant || vacant == slab->slots) continue;
-
+    slab->vacant = (uint16_t)private_slab_count(slab, SLOT_VACANT);
+    if (slab->vacant == slab->slots) dissolve(slab);
+    if (!slab->vacant || slab->vacant == slab->slots) continue;
     slab->next = NULL;
     *(last[slab->size_class] ? &last[slab->size_class]->next : &first[slab->size_class]) = slab;
     last[slab->size_class] = slab;
-    if (!slab->resident) continue;
-    vacant_bytes += vacant * slab->slot_size;
-    if (vacant_bytes > 2 * keep || ++slab->idle_sweeps >= IDLE_SWEEPS) return_vacant_pages(slab);
+    vacant_bytes += slab->vacant * slab->slot_size;
   }
   for (size_t i = 0; i < CLASS_COUNT; i++) RELAXED_STORE(listed[i], first[i]);
+  listed_bytes = vacant_bytes;
   memset(hints, 0, sizeof hints);
+}
+
+void private_slabs_return(size_t keep) {
+  size_t kept = 0;
+  for (struct slab *slab = NULL; (slab = private_slab_next(slab));) {
+    if (!slab->vacant || !slab->resident) continue;
+    kept += slab->vacant * slab->slot_size;
+    if (kept > 2 * keep || ++slab->idle_sweeps >= IDLE_SWEEPS) return_vacant_pages(slab);
+  }
   return_vacant_units(keep);
 }

@@ -36,6 +36,9 @@ struct object private_slab_describe(uintptr_t address);
 /* The bytes of all slabs. */
 size_t private_slabs_bytes(void);
 
+/* The same, less the vacant slots that no thread has taken yet. */
+size_t private_slabs_used_bytes(void);
+
 void private_slabs_add_stats(struct oscar_stats *stats);
 
 /* ---- With the world stopped ---- */
@@ -43,8 +46,10 @@ void private_slabs_add_stats(struct oscar_stats *stats);
 /* The slab after `slab` by address, or the first after NULL. */
 struct slab *private_slab_next(const struct slab *slab);
 
-/* Lists the slabs with vacant slots anew, breaks up the empty ones, and returns vacant pages to the
- * system, past about `keep` bytes of them. Slabs marked `owned` are left alone. */
-void private_slabs_reorganize(size_t keep);
+/* Lists the slabs with vacant slots anew, and breaks up the empty ones. No thread may own one. */
+void private_slabs_relist(void);
+
+/* Returns vacant pages to the system, past about `keep` bytes of them. */
+void private_slabs_return(size_t keep);
 
 #endif

@@ -27,12 +27,12 @@ struct slab {
   uint64_t reciprocal; /* of the slot size; 0 if there is one slot, or none */
   size_t slot_size;
   uint32_t units;
-  uint32_t slots;
+  uint16_t slots;
+  uint16_t vacant;   /* slots, while it is listed */
   struct slab *next; /* in its class's list of slabs with vacant slots */
   uint8_t size_class;
   bool dirty;           /* vacant slots, or a vacant unit, may hold old bytes */
   bool resident;        /* vacant pages have not been returned to the system */
-  bool owned;           /* a thread allocates from it; valid during a sweep */
   bool has_freed;       /* valid during a sweep */
   uint8_t idle_sweeps;  /* since a thread last took it */
   _Atomic bool tainted; /* the program changed its protection or gave advice for it */

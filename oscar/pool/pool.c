@@ -152,7 +152,8 @@ uintptr_t pool_shadow(uintptr_t canonical, size_t size) {
     if (overlapped || !size) refuse_range(canonical, size, overlapped);
     uintptr_t shadow = make_shadow(pool, canonical, size);
     leave();
-    if (!collector_poll() || shadow || retried) return shadow;
+    collector_poll();
+    if (shadow || retried || !collector_await()) return shadow;
   }
 }
 

@@ -9,7 +9,9 @@
 enum {
   DEFAULT_MAPPING_LIMIT = 65530,
   FEW_MAPPINGS = 256, /* below this, the limit is not worth the time that reading it takes */
-  ADDRESS_SHARE = 4
+  ADDRESS_SHARE = 4,
+  HELD_BACK = 12,
+  REFUSALS = 4096
 };
 
 static _Atomic size_t mapping_limit, address_limit = SIZE_MAX, aliased;
@@ -26,7 +28,8 @@ size_t quota_mapping_limit(void) {
     }
     os_close(file);
   }
-  return mapping_limit = limit ? limit : DEFAULT_MAPPING_LIMIT;
+  mapping_limit = limit ? limit : DEFAULT_MAPPING_LIMIT;
+  return mapping_limit;
 }
 
 static bool mappings_below(size_t sixteenths) {
@@ -48,8 +51,30 @@ long quota_check(size_t aliased_bytes) {
   return 0;
 }
 
+/* The program may have taken more than its share, and then splitting would use up the last
+ * mappings, which the quarantine needs. So splits go on only while some are held back. */
+static _Atomic uintptr_t held_back;
+static _Atomic int refusals_left;
+
+static bool hold_back(void) {
+  if (refusals_left > 0 && refusals_left-- > 0) return false;
+  uintptr_t start = (uintptr_t)os_map_anywhere(HELD_BACK * PAGE), none = 0;
+  size_t page = 1;
+  while (start && page < HELD_BACK && os_protect(start + page * PAGE, PAGE, PROT_NONE)) page += 2;
+  if (page >= HELD_BACK && atomic_compare_exchange_strong(&held_back, &none, start)) return true;
+  if (start && !os_try_unmap(start, HELD_BACK * PAGE)) quota_count(1, 0);
+  if (!none) refusals_left = REFUSALS;
+  return none;
+}
+
 bool quota_allows_split(void) {
-  return mappings_below(7);
+  return mappings_below(7) && (RELAXED_LOAD(held_back) || hold_back());
+}
+
+void quota_note_exhausted(void) {
+  refusals_left = REFUSALS;
+  uintptr_t start = atomic_exchange(&held_back, 0);
+  if (start && !os_try_unmap(start, HELD_BACK * PAGE)) held_back = start;
 }
 
 bool quota_is_tight(void) {

@@ -13,6 +13,9 @@ MUST_USE long quota_check(size_t aliased_bytes);
 /* Whether a mapping may be split. Some of the quota is kept back for this. */
 bool quota_allows_split(void);
 
+/* The kernel refused a split that the quota allowed. */
+void quota_note_exhausted(void);
+
 /* Whether so much is taken that objects should share mappings where they can. */
 bool quota_is_tight(void);
 

@@ -42,7 +42,10 @@ bool revoke_by_unmapping(struct view *view, size_t from, size_t to, enum quota_r
   bool remainder = to < view->pages && !bits_test(view->holes, to);
   long change = remainder - mappings_beginning(view, from, to + 1);
   if (change > 0 && rule == WITHIN_QUOTA && !quota_allows_split()) return false;
-  if (!os_try_unmap(view_page(view, from), (to - from) * PAGE)) return false;
+  if (!os_try_unmap(view_page(view, from), (to - from) * PAGE)) {
+    quota_note_exhausted();
+    return false;
+  }
   bits_assign(view->holes, from, to, true);
   view->mappings = (uint16_t)(view->mappings + change);
   quota_count(change, 0);

@@ -112,6 +112,19 @@ void foreign_scan(uintptr_t start, uintptr_t end) {
   scan(start, end, false);
 }
 
+static void scan_open_pages(uintptr_t start, uintptr_t end, bool in_memory) {
+  if (!in_memory) {
+    scan_pages(start, end, false);
+    return;
+  }
+  workers_scan(start, end);
+  scanned += end - start;
+}
+
+void foreign_scan_open(uintptr_t start, uintptr_t end) {
+  if (!pagemap_each(start, end, false, scan_open_pages)) incomplete = true;
+}
+
 void foreign_scan_whole(uintptr_t start, uintptr_t end) {
   scan_pages(start, end, false);
 }

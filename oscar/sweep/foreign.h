@@ -11,6 +11,9 @@ void foreign_begin(void);
 void foreign_scan(uintptr_t start, uintptr_t end);
 void foreign_scan_shared(uintptr_t start, uintptr_t end);
 
+/* For whole pages whose protection the program has not changed. */
+void foreign_scan_open(uintptr_t start, uintptr_t end);
+
 /* For memory that is known to be in use, though this mapping of it may be untouched. */
 void foreign_scan_whole(uintptr_t start, uintptr_t end);
 
