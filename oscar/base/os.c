@@ -102,7 +102,7 @@ bool os_protect(uintptr_t at, size_t bytes, int protection) {
 bool os_advise_many(const struct iovec *ranges, size_t count, int advice) {
   size_t total = 0;
   for (size_t i = 0; i < count; i++) total += ranges[i].iov_len;
-  if (count > 1 &&
+  if (count > 1 && sandbox_is_known() &&
       OS_TRY(SYS_process_madvise, PIDFD_SELF_THREAD, ranges, count, advice) == (long)total) {
     return true;
   }

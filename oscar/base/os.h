@@ -74,8 +74,8 @@ INLINE bool os_advise(uintptr_t at, size_t bytes, int advice) {
   return OS_TRY(SYS_madvise, at, bytes, advice) == 0;
 }
 
-/* The same advice for many ranges, in one call where that is allowed. On failure, some of the
- * ranges may have had it. */
+/* The same advice for many ranges, in one call where no sandbox could forbid that. On failure, some
+ * of the ranges may have had it. */
 MUST_USE bool os_advise_many(const struct iovec *ranges, size_t count, int advice);
 
 /* Whether the eight bytes at `at` can be read, without a signal if they can't. */

@@ -58,7 +58,9 @@ static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t
   shared_slab_assign(view->slab, offset, granules_for(size), true);
   if (UNLIKELY(view->cursor > view->prefaulted)) {
     lane->ahead = (uint32_t)min_size(max_size((size_t)lane->ahead * 2, AHEAD_MIN), AHEAD_MAX);
-    view_prefault(view, offset / PAGE, (size_t)view->cursor + lane->ahead - 1);
+    view_prefault(view, offset / PAGE, (size_t)view->cursor + lane->ahead - 1,
+                  view->slab->existing);
+    view->slab->existing = (uint32_t)max_size(view->slab->existing, view->prefaulted);
   }
   return (void *)address;
 }

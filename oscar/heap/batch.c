@@ -4,22 +4,9 @@
 #include "shadow/revoke.h"
 
 void batch_revoke_held(struct view *view) {
-  size_t bytes_left = 0;
-  for (size_t from, to = 0; view->held && revoke_next_run(view, SHADOW_HELD, &from, &to);) {
-    bool revoked = revoke_pages(view, from, to);
-    for (size_t page = from; page < to; page++) {
-      struct entry entry = view->entries[page];
-      if (entry.state != SHADOW_HELD) continue;
-      if (revoked) {
-        arena_bury(view, page);
-      } else {
-        bytes_left += entry.size;
-      }
-    }
-  }
-  for (; view->unrevoked < view->held; view->unrevoked++) {
-    pressure_note_unrevoked(bytes_left / view->held);
-  }
+  if (LIKELY(revoke_held(view, arena_bury))) return;
+  size_t mean_size = arenas[view->arena].held_bytes / arenas[view->arena].held;
+  for (; view->unrevoked < view->held; view->unrevoked++) pressure_note_unrevoked(mean_size);
 }
 
 void batch_flush(struct arena *arena) {

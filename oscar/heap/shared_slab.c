@@ -8,6 +8,7 @@
 
 enum {
   KEPT_MAX = 2,
+  PAGE_WORDS = PAGE_GRANULES / 64,
   WITHIN_PAGE_MAX = 1024, /* bigger objects waste too much unless they may cross pages */
   CACHE_SETS = PAGE / CACHE_LINE
 };
@@ -99,7 +100,7 @@ bool shared_slabs_trim(void) {
 }
 
 static bool page_is_used(const struct shared_slab *slab, size_t page) {
-  const uint64_t *words = &slab->taken[page * PAGE_GRANULES / 64];
+  const uint64_t *words = &slab->taken[page * PAGE_WORDS];
   return words[0] | words[1] | words[2] | words[3];
 }
 
@@ -109,7 +110,8 @@ bool shared_slab_next_used(const struct shared_slab *slab, size_t *from, size_t 
   return *from < slab->pages;
 }
 
-bool shared_slab_trim(const struct shared_slab *slab) {
+bool shared_slab_trim(struct shared_slab *slab) {
+  slab->existing = slab->mapped_pages = 0;
   bool any = false;
   for (size_t from, to = 0, unused = 0; unused < slab->pages; unused = to) {
     shared_slab_next_used(slab, &from, &to);
@@ -120,17 +122,31 @@ bool shared_slab_trim(const struct shared_slab *slab) {
   return any;
 }
 
+/* A bit for each granule of word `index` of a page at which `granules` free ones start. */
+INLINE uint64_t gap_starts(const uint64_t *taken, size_t index, size_t granules) {
+  uint64_t low = ~taken[index], high = index + 1 < PAGE_WORDS ? ~taken[index + 1] : 0;
+  for (size_t length = 1, step; length < granules && low; length += step) {
+    step = min_size(length, granules - length);
+    low &= low >> step | high << (64 - step);
+    high &= high >> step;
+  }
+  return low;
+}
+
 /* Consecutive objects lie on consecutive pages, and at one offset they would all want one cache
  * set. So each page is filled from its own starting point, a whole number of objects into it. */
 static size_t find_within_page(const struct shared_slab *slab, size_t from, size_t to,
-                               size_t granules, size_t alignment) {
+                               size_t granules) {
   for (size_t page = from; page < to; page++) {
-    const uint64_t *taken = &slab->taken[page * PAGE_GRANULES / 64];
+    const uint64_t *taken = &slab->taken[page * PAGE_WORDS];
     uint32_t turn = (uint32_t)(page % CACHE_SETS * (CACHE_LINE / GRANULE));
     turn -= turn % (uint32_t)granules;
-    size_t at = bits_find_gap(taken, turn, PAGE_GRANULES, granules, alignment);
-    if (at == PAGE_GRANULES) at = bits_find_gap(taken, 0, PAGE_GRANULES, granules, alignment);
-    if (at < PAGE_GRANULES) return page * PAGE + at * GRANULE;
+    uint64_t wanted = ~0UL << turn % 64;
+    for (size_t i = 0; i <= PAGE_WORDS; i++, wanted = ~0UL) {
+      size_t index = (turn / 64 + i) % PAGE_WORDS;
+      uint64_t starts = gap_starts(taken, index, granules) & wanted;
+      if (starts) return page * PAGE + (index * 64 + (size_t)__builtin_ctzl(starts)) * GRANULE;
+    }
   }
   return NO_ROOM;
 }
@@ -162,8 +178,12 @@ static size_t find_across_pages(const struct shared_slab *slab, size_t from, siz
 
 size_t shared_slab_find(const struct shared_slab *slab, size_t from, size_t to, size_t size,
                         size_t alignment) {
-  return (size <= WITHIN_PAGE_MAX ? find_within_page : find_across_pages)(
-      slab, from, to, granules_for(size), alignment / GRANULE);
+  size_t granules = granules_for(size), end = to * PAGE_GRANULES;
+  if (size > WITHIN_PAGE_MAX)
+    return find_across_pages(slab, from, to, granules, alignment / GRANULE);
+  if (alignment == GRANULE) return find_within_page(slab, from, to, granules);
+  size_t at = bits_find_gap(slab->taken, from * PAGE_GRANULES, end, granules, alignment / GRANULE);
+  return at < end ? at * GRANULE : NO_ROOM;
 }
 
 size_t shared_slab_count(void) {

@@ -18,6 +18,7 @@ struct shared_slab {
   uintptr_t start;
   uint32_t pages;
   uint32_t views;
+  uint32_t existing;     /* a hint: how far views have brought its pages into memory */
   uint32_t mapped_pages; /* a hint: how far fork has filled the canonical page table */
   uint32_t granules;     /* taken */
   uint32_t reopen_at;    /* a crowded slab is roomy again when `granules` falls to this */
@@ -40,7 +41,7 @@ void shared_slab_release(struct shared_slab *slab);
 bool shared_slabs_trim(void);
 
 /* Returns the slab's unused pages to the system. True if there were any. */
-bool shared_slab_trim(const struct shared_slab *slab);
+bool shared_slab_trim(struct shared_slab *slab);
 
 /* The byte offset of a gap for `size` bytes within pages [from, to), or NO_ROOM. */
 size_t shared_slab_find(const struct shared_slab *slab, size_t from, size_t to, size_t size,

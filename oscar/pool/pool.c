@@ -159,10 +159,10 @@ uintptr_t pool_shadow(uintptr_t canonical, size_t size) {
 
 /* ---- Revoking ---- */
 
-static void bury(struct pool *pool, struct view *view, size_t page) {
+static void bury(struct view *view, size_t page) {
   struct entry entry = view->entries[page];
   uintptr_t canonical = view->canonical + page * PAGE + entry.offset;
-  pieces_remove(pool, canonical, canonical + entry.size);
+  pieces_remove(pool_at(canonical), canonical, canonical + entry.size);
   views_bury(view, page);
 }
 
@@ -179,7 +179,7 @@ static bool revoke_in_view(struct pool *pool, struct view *view, size_t page) {
     view->entries[page].state = SHADOW_LIVE;
     return false;
   }
-  bury(pool, view, page);
+  bury(view, page);
   views_settle(segment_at(pool, view->canonical), view);
   return true;
 }
@@ -203,17 +203,11 @@ uintptr_t pool_unshadow(uintptr_t shadow) {
   return canonical;
 }
 
-/* Revokes the view's held objects, in runs. Those that it can't are live again. */
-static bool revoke_held(struct pool *pool, struct view *view) {
-  bool all = true;
-  for (size_t from, to = 0; revoke_next_run(view, SHADOW_HELD, &from, &to);) {
-    bool revoked = revoke_pages(view, from, to);
-    for (size_t page = from; page < to; page++) {
-      if (view->entries[page].state != SHADOW_HELD) continue;
-      view->entries[page].state = SHADOW_LIVE;
-      if (revoked) bury(pool, view, page);
-    }
-    all = all && revoked;
+/* Objects that can't be revoked are live again. */
+static bool revoke_marked(struct pool *pool, struct view *view) {
+  bool all = revoke_held(view, bury);
+  for (size_t page = 0; !all && page < view->pages; page++) {
+    if (view->entries[page].state == SHADOW_HELD) view->entries[page].state = SHADOW_LIVE;
   }
   views_settle(segment_at(pool, view->canonical), view);
   return all;
@@ -253,7 +247,7 @@ bool pool_unshadow_range(uintptr_t canonical, size_t size) {
   bool all = true;
   LIST_EACH (&touched, struct view, waiting, view) {
     list_remove(&view->waiting);
-    all &= revoke_held(pool, view);
+    all &= revoke_marked(pool, view);
   }
   leave();
   return all;

@@ -4,6 +4,8 @@
 #include "base/os.h"
 #include "shadow/quota.h"
 
+enum { RUNS_AT_ONCE = 24 }; /* on the stack of whoever called free */
+
 /* Emulators may accept the advice and do nothing, so the first guard is tested. */
 static _Atomic enum { GUARDS_UNTESTED, GUARDS_REAL, GUARDS_FAKE } guards;
 static _Atomic bool last_refused;
@@ -52,11 +54,6 @@ bool revoke_by_unmapping(struct view *view, size_t from, size_t to, enum quota_r
   return true;
 }
 
-bool revoke_pages(struct view *view, size_t from, size_t to) {
-  return (prepare_guard(view) && revoke_by_guard(view_page(view, from), (to - from) * PAGE)) ||
-         revoke_by_unmapping(view, from, to, WITHIN_QUOTA);
-}
-
 bool revoke_object(struct view *view, size_t page, enum lock held) {
   size_t end = page + entry_pages(view->entries[page]);
   bool revoked = false;
@@ -82,6 +79,34 @@ bool revoke_next_run(const struct view *view, enum shadow_state state, size_t *f
     if (entry.state == state) *to = page;
   }
   return true;
+}
+
+static bool guard_runs(struct view *view, const struct iovec *runs, size_t count) {
+  if (count < 2 || RELAXED_LOAD(guards) != GUARDS_REAL || !prepare_guard(view)) return false;
+  return os_advise_many(runs, count, ADVICE_GUARD);
+}
+
+bool revoke_held(struct view *view, void (*bury)(struct view *, size_t page)) {
+  struct iovec runs[RUNS_AT_ONCE];
+  bool complete = true;
+  for (size_t from, to = 0, count = RUNS_AT_ONCE; count == RUNS_AT_ONCE;) {
+    for (count = 0; count < RUNS_AT_ONCE && revoke_next_run(view, SHADOW_HELD, &from, &to);
+         count++) {
+      runs[count] = (struct iovec){(void *)view_page(view, from), (to - from) * PAGE};
+    }
+    bool all = guard_runs(view, runs, count);
+    for (const struct iovec *run = runs; run < runs + count; run++) {
+      size_t page = view_page_at(view, (uintptr_t)run->iov_base), end = page + run->iov_len / PAGE;
+      bool revoked =
+          all || (prepare_guard(view) && revoke_by_guard(view_page(view, page), run->iov_len)) ||
+          revoke_by_unmapping(view, page, end, WITHIN_QUOTA);
+      for (; revoked && page < end; page++) {
+        if (view->entries[page].state == SHADOW_HELD) bury(view, page);
+      }
+      complete &= revoked;
+    }
+  }
+  return complete;
 }
 
 bool revoke_can_guard(uintptr_t spare_page) {

@@ -11,7 +11,9 @@
 
 /* The view's lock is held for all of these. */
 
-MUST_USE bool revoke_pages(struct view *view, size_t from, size_t to);
+/* Revokes the held objects, in as few calls as their runs allow, and calls `bury` for each. False
+ * if some are left. */
+bool revoke_held(struct view *view, void (*bury)(struct view *, size_t page));
 
 /* Revokes one live object and leaves it SHADOW_DYING. It lets go of the lock, `held`, during the
  * system call, so that other threads can use the view. */

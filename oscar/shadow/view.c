@@ -8,6 +8,8 @@
 #include "shadow/mark.h"
 #include "shadow/quota.h"
 
+enum { FAULT_AROUND = 16, BLOCKS_AT_ONCE = 17 };
+
 static struct view *new_view(uintptr_t canonical, struct source source, long *error) {
   size_t pages = source.bytes / PAGE;
   size_t head = align_up(sizeof(struct view) + pages * sizeof(struct entry), sizeof(uint64_t));
@@ -66,12 +68,25 @@ bool view_next_run(struct view *view) {
   return true;
 }
 
-/* On shared memory, populating for reading leaves the pages writable too. */
-void view_prefault(struct view *view, size_t from, size_t to) {
+/* On shared memory, populating for reading leaves the pages writable too. A fault also maps the
+ * pages around it, if they exist, so then asking for one page of each block takes half the time. */
+void view_prefault(struct view *view, size_t from, size_t to, size_t existing) {
   from = max_size(from, view->prefaulted);
-  to = min_size(to, view->limit);
-  os_advise(view_page(view, from), (to - from) * PAGE, ADVICE_POPULATE_READ);
+  to = min_size(align_up(to, existing >= to ? FAULT_AROUND : 1), view->limit);
   view->prefaulted = (uint16_t)to;
+  if (existing < to || to - from <= 2) {
+    os_advise(view_page(view, from), (to - from) * PAGE, ADVICE_POPULATE_READ);
+    return;
+  }
+  struct iovec blocks[BLOCKS_AT_ONCE];
+  while (from < to) {
+    size_t count = 0;
+    for (; from < to && count < BLOCKS_AT_ONCE;
+         from = align_down(from, FAULT_AROUND) + FAULT_AROUND) {
+      blocks[count++] = (struct iovec){(void *)view_page(view, from), PAGE};
+    }
+    if (!os_advise_many(blocks, count, ADVICE_POPULATE_READ)) return;
+  }
 }
 
 struct object view_describe(const struct view *view, uintptr_t address) {

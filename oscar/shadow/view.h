@@ -108,8 +108,9 @@ INLINE uintptr_t view_hand_out(struct view *view, size_t offset, size_t size) {
   return view->region.start + offset;
 }
 
-/* Fills the page table for [from, to), as far as the open run goes: far cheaper than faults. */
-void view_prefault(struct view *view, size_t from, size_t to);
+/* Fills the page table for [from, to), as far as the open run goes: far cheaper than faults. The
+ * first `existing` canonical pages are likely to be in memory. */
+void view_prefault(struct view *view, size_t from, size_t to, size_t existing);
 
 struct object view_describe(const struct view *view, uintptr_t address);
 

@@ -51,7 +51,7 @@ void self_catch_up(void);
 
 /* Some programs recover from a stack overflow by jumping out of the handler, so it must come first.
  */
-enum { CRITICAL_STACK_BYTES = 1024 };
+enum { CRITICAL_STACK_BYTES = 1280 };
 
 INLINE void critical_enter(void) {
   arch_touch_stack(CRITICAL_STACK_BYTES);
