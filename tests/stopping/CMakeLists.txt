@@ -1,2 +1,3 @@
 oscar_subject(stopping calls.c bystanders.c)
 oscar_area(stopping)
+add_subdirectory(threads)
