@@ -55,10 +55,7 @@ static void map_view(struct view *view, void *unused) {
 }
 
 static void restore_protections(uintptr_t start, size_t bytes) {
-  uintptr_t end = start + bytes;
-  for (struct mapping mapping = {.end = start}; ledger_next(&mapping, end);) {
-    must(OS_TRY(SYS_mprotect, mapping.start, mapping.end - mapping.start, mapping.protection));
-  }
+  if (!ledger_apply(start, bytes, 0)) must(-ENOMEM);
 }
 
 struct revoker {

@@ -6,6 +6,7 @@
 #include "base/layout.h"
 #include "base/os.h"
 #include "heap/shared_slab.h"
+#include "map/ledger.h"
 #include "pool/memory.h"
 #include "sweep/pagemap.h"
 
@@ -73,7 +74,9 @@ static bool copy_all(struct target target) {
   pagemap_open();
   LIST_EACH (&pools, struct pool, link, pool) {
     target.origin = pool->start;
-    copied = copied && pool_each_used(pool, map_and_copy, &target);
+    copied = copied && ledger_apply(pool->start, pool->bytes, PROT_READ) &&
+             pool_each_used(pool, map_and_copy, &target);
+    if (!ledger_apply(pool->start, pool->bytes, 0)) os_fatal("can't restore a protection", 0);
     target.offset += pool->bytes;
   }
   pagemap_close();
@@ -84,7 +87,7 @@ bool snapshot_take(struct snapshot *snapshot) {
   snapshot->bytes = shared_slab_count() * CHUNK;
   LIST_EACH (&pools, struct pool, link, pool) snapshot->bytes += pool->bytes;
   long file = open_file(mapped_bytes(snapshot));
-  int flags = MAP_SHARED | (file < 0 ? MAP_ANONYMOUS : 0);
+  int flags = MAP_SHARED | (file < 0 ? MAP_ANONYMOUS | MAP_NORESERVE : 0);
   long start = OS_TRY(SYS_mmap, 0, mapped_bytes(snapshot), PROT_READ | PROT_WRITE, flags, file);
   snapshot->start = (uintptr_t)start;
   bool copied = !os_failed(start) &&

@@ -103,6 +103,11 @@ INLINE bool arch_context_returned(const ucontext_t *context, long result) {
   return registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] == result;
 }
 
+/* Makes arch_context_returned false from now on. The register is dead after a system call. */
+INLINE void arch_context_settle(ucontext_t *context, long result) {
+  if (arch_context_returned(context, result)) context->uc_mcontext.gregs[REG_RCX] = 0;
+}
+
 /* The system call that the kernel has wound the context back to make again, or -1. */
 INLINE long arch_context_restarts(const ucontext_t *context) {
   const greg_t *registers = context->uc_mcontext.gregs;

@@ -63,7 +63,7 @@ long os_reserve(uintptr_t at, size_t bytes) {
 }
 
 long os_map_shared(uintptr_t at, size_t bytes) {
-  int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
+  int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
   long error =
       check_placed(OS_TRY(SYS_mmap, at, bytes, PROT_READ | PROT_WRITE, flags, -1), at, bytes);
   if (error) return error;

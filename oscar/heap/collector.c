@@ -64,7 +64,7 @@ static void scan_job(size_t job) {
  */
 static void follow_reached(void) {
   size_t direct = scan_reached_count(), followed = 0, allowed = pressure_threshold() / 2;
-  bool cutting = last_followed > allowed;
+  bool cutting = last_followed > allowed && foreign_saw_all() && !scan_overflowed();
   for (size_t i = 0; i < scan_reached_count(); i++) {
     struct reached object = scan_reached(i);
     if (i >= direct) followed += object.end - object.start;
@@ -106,12 +106,14 @@ static long sweep_stopped_world(void *argument) {
 
   struct quarantine_outcome outcome = quarantine_end(complete);
   if (shadows) held = recycle_end(complete, reuse);
-  if (shadows && client) client->finish(complete && reuse);
+
   if (complete && addresses) {
     mark_recycle();
   } else if (shadows) {
     mark_forget_seen();
   }
+  /* After the chunks, as it retires views whose chunks this scan did not mark. */
+  if (shadows && client) client->finish(complete && reuse);
   scan_end();
   sweep->late_write = outcome.late_write;
   if (!complete) return false;

@@ -11,7 +11,9 @@
 
 /* Below these, the fixed cost of a sweep outweighs what it gains. */
 #define QUARANTINE_MIN (2 * MIB)
-#define QUARANTINE_PER_THREAD (128 * KIB)
+#define QUARANTINE_PER_SLEEPER (64 * KIB)
+#define QUARANTINE_PER_RUNNER (8 * MIB) /* which must be signalled, and then stands idle */
+#define QUARANTINE_MIN_MAX (64 * MIB)
 #define IDLE_QUARANTINE_MIN (16 * MIB)
 #define VIEW_WASTE_MIN MIB
 
@@ -42,7 +44,10 @@ static size_t live_bytes(void) {
 size_t pressure_threshold(void) {
   size_t share =
       (live_bytes() + RELAXED_LOAD(unreleased_bytes)) / 100 * oscar_options.sweep_percent;
-  return max_size(share, QUARANTINE_MIN + world_population() * QUARANTINE_PER_THREAD);
+  struct world_census threads = world_census();
+  size_t least = QUARANTINE_MIN + threads.asleep * QUARANTINE_PER_SLEEPER +
+                 threads.running * QUARANTINE_PER_RUNNER;
+  return max_size(share, min_size(least, QUARANTINE_MIN_MAX));
 }
 
 void pressure_check_quarantine(bool failed) {
@@ -85,8 +90,8 @@ void pressure_check_views(bool failed) {
 }
 
 void pressure_note_sweep(size_t outside_bytes, size_t unreleased) {
-  freed = 0;
   last_sweep = os_now();
+  freed = 0;
   outside_slabs = outside_bytes;
   unreleased_bytes = unreleased;
 }

@@ -105,6 +105,7 @@ struct slab *private_slab_take(size_t size_class) {
   if (slab) {
     listed_bytes -= slab->vacant * slab->slot_size;
     slab->idle_sweeps = 0;
+    if (!slab->resident) pressure_check_quarantine(false);
     slab->resident = true;
     return slab;
   }

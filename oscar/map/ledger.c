@@ -131,6 +131,21 @@ long ledger_remap(const long args[6]) {
   return to;
 }
 
+bool ledger_covers(uintptr_t address) {
+  lock(LOCK_LEDGER);
+  bool covered = ledger_next(&(struct mapping){.end = address}, address + 1);
+  unlock(LOCK_LEDGER);
+  return covered;
+}
+
+bool ledger_apply(uintptr_t start, size_t bytes, int extra) {
+  for (struct mapping mapping = {.end = start}; ledger_next(&mapping, start + bytes);) {
+    if (!os_protect(mapping.start, mapping.end - mapping.start, mapping.protection | extra))
+      return false;
+  }
+  return true;
+}
+
 bool ledger_is_complete(void) {
   return !incomplete;
 }

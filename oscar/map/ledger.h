@@ -26,6 +26,12 @@ long ledger_remap(const long args[6]);
 /* Steps to the next entry that overlaps [mapping->end, end), clipped to that range. */
 bool ledger_next(struct mapping *mapping, uintptr_t end);
 
+/* Whether an entry holds `address`. Takes the lock. */
+bool ledger_covers(uintptr_t address);
+
+/* Gives the range's entries their recorded protections, plus `extra`. */
+MUST_USE bool ledger_apply(uintptr_t start, size_t bytes, int extra);
+
 /* False for good once a change could not be recorded. */
 bool ledger_is_complete(void);
 

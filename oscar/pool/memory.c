@@ -92,13 +92,16 @@ struct segment *segment_need(struct pool *pool, uintptr_t address) {
   return pool->segments[index] = segment;
 }
 
-static bool out_of_records;
+/* The state of a walk, as page-map visitors take no argument. */
+static bool (*walk_visit)(uintptr_t, uintptr_t, void *);
+static void *walk_argument;
+static bool walk_failed;
 
 static void note_used(uintptr_t start, uintptr_t end, bool in_memory) {
   (void)in_memory;
   while (start < end) {
     struct segment *segment = segment_need(pool_at(start), start);
-    out_of_records |= !segment;
+    walk_failed |= !segment;
     if (!segment) return;
     size_t last = min_size(segment_page_at(segment, end), segment->page_count);
     bits_assign(segment->used, segment_page_at(segment, start), last, true);
@@ -106,13 +109,24 @@ static void note_used(uintptr_t start, uintptr_t end, bool in_memory) {
   }
 }
 
+static void note_and_visit(uintptr_t start, uintptr_t end, bool in_memory) {
+  note_used(start, end, in_memory);
+  walk_failed = walk_failed || !walk_visit(start, end, walk_argument);
+}
+
 bool pool_each_used(struct pool *pool, bool (*visit)(uintptr_t, uintptr_t, void *),
                     void *argument) {
+  uintptr_t end = pool->start + pool->bytes;
+  walk_visit = visit;
+  walk_argument = argument;
+  walk_failed = false;
+  if (pagemap_knows_residence()) {
+    pagemap_each_resident(pool->start, end, note_and_visit);
+    return !walk_failed;
+  }
   /* Pages with shadows are on record. The owner may also have written through canonical addresses,
    * and swapping such a page out leaves no trace in the page table. */
-  uintptr_t end = pool->start + pool->bytes;
-  out_of_records = false;
-  if (os_swap_in_use() || !pagemap_each(pool->start, end, true, note_used))
+  if (os_swap_in_use() || !pagemap_each(pool->start, end, PAGES_TOUCHED, note_used))
     note_used(pool->start, end, false);
   for (size_t i = 0; i < pool_segment_count(pool); i++) {
     const struct segment *segment = pool->segments[i];
@@ -121,5 +135,5 @@ bool pool_each_used(struct pool *pool, bool (*visit)(uintptr_t, uintptr_t, void 
       if (!visit(segment->start + from * PAGE, segment->start + to * PAGE, argument)) return false;
     }
   }
-  return !out_of_records;
+  return !walk_failed;
 }

@@ -12,7 +12,7 @@ long interposed_madvise(const long args[6]);
 
 /* address_limit.c */
 long interposed_prlimit(const long args[6]);
-void interposed_before_exec(void);
+long interposed_exec(long number, const long args[6]);
 
 /* seccomp.c */
 long interposed_prctl(const long args[6]);

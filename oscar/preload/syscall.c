@@ -48,8 +48,7 @@ static long dispatch(long number, const long args[6]) {
     /* A vfork child that fell asleep and never woke would leave its parent marked so. */
     case SYS_execve:
     case SYS_execveat:
-      interposed_before_exec();
-      return arch_syscall(number, args);
+      return interposed_exec(number, args);
     case SYS_exit:
     case SYS_exit_group:
     case SYS_arch_prctl: /* may move the thread's state */

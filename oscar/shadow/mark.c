@@ -86,6 +86,11 @@ static long map(uintptr_t start, struct source source) {
   /* A move needs no more address space than it adds. The kernel looks for a clash first. */
   if (refused && !(refused == -ENOMEM && source.moved_bytes)) return refused;
   long error = os_move(source.from, source.moved_bytes, start, source.bytes);
+  /* An alias takes the protection of its first page, which a pool's owner may have changed. */
+  if (!error && area_contains(AREA_POOLS, source.from) && ledger_covers(source.from) &&
+      !os_protect(start, source.bytes, PROT_READ | PROT_WRITE)) {
+    error = -EPERM;
+  }
   if (error && !refused) os_unmap(start, source.bytes);
   return error;
 }

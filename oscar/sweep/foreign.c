@@ -33,6 +33,10 @@ void foreign_give_up(void) {
   incomplete = true;
 }
 
+bool foreign_saw_all(void) {
+  return !incomplete;
+}
+
 size_t foreign_bytes(void) {
   return scanned;
 }
@@ -99,17 +103,17 @@ static void scan_pages(uintptr_t start, uintptr_t end, bool in_memory) {
   }
 }
 
-static void scan(uintptr_t start, uintptr_t end, bool shared) {
+static void scan(uintptr_t start, uintptr_t end, enum page_choice choice) {
   if (start >= end) return;
   if (end - start <= SMALL) {
     scan_pages(start, end, false);
-  } else if (!pagemap_each(align_down(start, PAGE), align_up(end, PAGE), shared, scan_pages)) {
+  } else if (!pagemap_each(align_down(start, PAGE), align_up(end, PAGE), choice, scan_pages)) {
     incomplete = true;
   }
 }
 
 void foreign_scan(uintptr_t start, uintptr_t end) {
-  scan(start, end, false);
+  scan(start, end, PAGES_WRITTEN);
 }
 
 static void scan_open_pages(uintptr_t start, uintptr_t end, bool in_memory) {
@@ -122,7 +126,7 @@ static void scan_open_pages(uintptr_t start, uintptr_t end, bool in_memory) {
 }
 
 void foreign_scan_open(uintptr_t start, uintptr_t end) {
-  if (!pagemap_each(start, end, false, scan_open_pages)) incomplete = true;
+  if (!pagemap_each(start, end, PAGES_WRITTEN, scan_open_pages)) incomplete = true;
 }
 
 void foreign_scan_whole(uintptr_t start, uintptr_t end) {
@@ -131,7 +135,7 @@ void foreign_scan_whole(uintptr_t start, uintptr_t end) {
 
 void foreign_scan_shared(uintptr_t start, uintptr_t end) {
   size_t before = scanned;
-  scan(start, end, true);
+  scan(start, end, PAGES_WITH_DATA);
   /* Each process that shares it would otherwise let its quarantine grow by a share of all of it. */
   scanned = before + (scanned - before) / SHARED_DISCOUNT;
 }

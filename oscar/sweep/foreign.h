@@ -23,6 +23,8 @@ void foreign_give_up(void);
 /* Bytes scanned since foreign_begin, with shared ones at a discount. */
 size_t foreign_bytes(void);
 
+bool foreign_saw_all(void);
+
 /* Whether everything was seen. */
 MUST_USE bool foreign_end(void);
 

@@ -94,21 +94,24 @@ static bool ask_page_map(uintptr_t start, size_t count, bool shared, uint8_t *ho
   return true;
 }
 
-/* mincore takes a swapped page for an untouched one, so swap must be empty. */
-static bool ask_residence(uintptr_t start, size_t count, uint8_t *holds_data) {
-  return sandbox_is_known() && !os_swap_in_use() &&
-         OS_TRY(SYS_mincore, start, count * PAGE, holds_data) == 0 && !os_swap_in_use();
+/* mincore takes a swapped page for an untouched one, and some sandboxes kill for it. */
+bool pagemap_knows_residence(void) {
+  return sandbox_is_known() && sandbox_permits(SYS_mincore, OS_ARGS(0)) && !os_swap_in_use();
+}
+
+static bool ask_residence(uintptr_t start, size_t count, bool shared, uint8_t *holds_data) {
+  (void)shared;
+  return OS_TRY(SYS_mincore, start, count * PAGE, holds_data) == 0 && !os_swap_in_use();
 }
 
 /* Pages that the kernel won't tell about are visited. */
-static void each_by_asking(uintptr_t start, uintptr_t end, bool shared, pagemap_visitor visit) {
+static void each_by_asking(bool (*ask)(uintptr_t, size_t, bool, uint8_t *), uintptr_t start,
+                           uintptr_t end, bool shared, pagemap_visitor visit) {
   uint8_t holds_data[ENTRIES] = {0};
   uintptr_t run = start;
   while (start < end) {
     size_t count = min_size(ENTRIES, (end - start) / PAGE);
-    bool known = file >= 0 && !(shared && forked) ? ask_page_map(start, count, shared, holds_data)
-                                                  : ask_residence(start, count, holds_data);
-    if (!known) break;
+    if (!ask(start, count, shared, holds_data)) break;
     for (size_t i = 0; i < count; i++, start += PAGE) {
       if (holds_data[i] & 1) continue;
       if (run < start) visit(run, start, false);
@@ -118,9 +121,21 @@ static void each_by_asking(uintptr_t start, uintptr_t end, bool shared, pagemap_
   if (run < end) visit(run, end, false);
 }
 
-bool pagemap_each(uintptr_t start, uintptr_t end, bool shared, pagemap_visitor visit) {
-  if (searchable && !(shared && forked)) return each_by_search(start, end, shared, visit);
-  each_by_asking(start, end, shared, visit);
+void pagemap_each_resident(uintptr_t start, uintptr_t end, pagemap_visitor visit) {
+  each_by_asking(ask_residence, start, end, true, visit);
+}
+
+bool pagemap_each(uintptr_t start, uintptr_t end, enum page_choice choice, pagemap_visitor visit) {
+  bool shared = choice != PAGES_WRITTEN,
+       usable = file >= 0 && !(choice == PAGES_WITH_DATA && forked);
+  if (usable && searchable) return each_by_search(start, end, shared, visit);
+  if (usable) {
+    each_by_asking(ask_page_map, start, end, shared, visit);
+  } else if (pagemap_knows_residence()) {
+    pagemap_each_resident(start, end, visit);
+  } else {
+    visit(start, end, false);
+  }
   return true;
 }
 

@@ -34,9 +34,8 @@ struct self {
 
   /* threads/signals.c */
   struct deferred_signal *_Atomic deferred;
-  _Atomic uint64_t deferred_mask;   /* signals blocked only because one of them waits */
-  volatile uintptr_t real_eintr_at; /* where a handler of the program last ended a system call */
-  volatile uintptr_t restart_at;    /* where a stop last wound a system call back */
+  _Atomic uint64_t deferred_mask; /* signals blocked only because one of them waits */
+  volatile uintptr_t restart_at;  /* where a stop last wound a system call back */
   volatile uint8_t handlers_ran;
 };
 

@@ -196,7 +196,7 @@ void signals_interrupt_call(ucontext_t *context) {
 static void dispatch(int signal, siginfo_t *info, void *context) {
   struct kernel_action action = actions[signal];
   /* Programs that chain to a handler of their own choosing may pass no siginfo. */
-  if (!info) {
+  if (!info || !context) {
     if (is_function(action.handler)) action.handler(signal, info, context);
     return;
   }
@@ -213,11 +213,8 @@ static void dispatch(int signal, siginfo_t *info, void *context) {
   }
   action.handler(signal, info, context);
   self.registers = registers;
-  if (slept) {
-    self_fall_asleep();
-  } else if (arch_context_returned(context, -EINTR)) {
-    self.real_eintr_at = arch_context_pc(context);
-  }
+  arch_context_settle(context, -EINTR); /* so that a stop does not take it for its own doing */
+  if (slept) self_fall_asleep();
 }
 
 /* ---- sigaction ---- */

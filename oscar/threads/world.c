@@ -17,7 +17,7 @@ enum { STOP_CODE = SI_TIMER };
 static _Atomic uint32_t world_mutex;
 static signal_handler glibc_handler;
 static void *stack;
-static size_t population;
+static _Atomic size_t population, runners;
 
 void world_start(void) {
   stack = meta_alloc(META_MAX);
@@ -58,12 +58,12 @@ static void repeat_call(ucontext_t *context) {
 /* The program's signals are blocked on the way in and out, so that each one that comes is either
  * counted here or sees the true context. Between, they must still choose this thread. */
 static void park(ucontext_t *context) {
-  bool our_eintr =
-      arch_context_returned(context, -EINTR) && arch_context_pc(context) != self.real_eintr_at;
+  bool our_eintr = arch_context_returned(context, -EINTR);
   struct arch_registers registers = self.registers;
-  self.real_eintr_at = 0;
+  uint8_t outer_handlers = self.handlers_ran; /* a stop may land within this function */
   self.handlers_ran = 0;
   self.depth = 1;
+  if (!our_eintr && arch_context_restarts(context) < 0) runners++;
   os_signal_mask(SIG_SETMASK, *(const uint64_t *)&context->uc_sigmask);
   self_catch_up();
   if (our_eintr && !self.handlers_ran) repeat_call(context);
@@ -72,6 +72,8 @@ static void park(ucontext_t *context) {
     self.restart_at = arch_context_pc(context);
     if (self.handlers_ran & RAN_HANDLER_WITHOUT_RESTART) signals_interrupt_call(context);
   }
+  arch_context_settle(context, -EINTR);
+  self.handlers_ran |= outer_handlers;
   self.registers = registers;
 }
 
@@ -82,7 +84,11 @@ static void on_stop_signal(int signal, siginfo_t *info, void *context) {
   }
   if (atomic_fetch_and(&self.state, ~THREAD_SIGNALLED) & THREAD_ASLEEP) return;
   self.interrupted = true;
-  if (!self_is_busy()) park(context);
+  if (self_is_busy()) {
+    runners++;
+  } else {
+    park(context);
+  }
 }
 
 /* ---- The stopping thread ---- */
@@ -143,14 +149,15 @@ static enum outcome hold_all(uint64_t deadline) {
   for (int quiet_passes = 0; quiet_passes < 2;) {
     uint32_t arrivals = self_arrivals;
     size_t running = 0;
-    population = 0;
+    size_t count = 0;
     for (struct thread thread = {0}; registry_next(&thread);) {
       if (!is_other(thread)) continue;
       int status = hold(thread);
       if (status < 0) return REFUSED;
       running += (size_t)status;
-      population++;
+      count++;
     }
+    RELAXED_STORE(population, count);
     quiet_passes = running ? 0 : quiet_passes + 1;
     if (running && os_now() > deadline) return TOO_SLOW;
     if (running) await_arrival(arrivals);
@@ -173,6 +180,7 @@ static void release_all(void) {
 static bool stop(uint64_t patience) {
   for (uint64_t attempt = FIRST_ATTEMPT; attempt <= patience / 2; attempt *= 2) {
     if (!mutex_wait(registry_lock(), os_now() + attempt)) continue;
+    runners = 0;
     enum outcome outcome = hold_all(os_now() + attempt);
     if (outcome == STOPPED) return true;
     release_all();
@@ -198,6 +206,7 @@ bool world_run(long (*function)(void *), void *argument, uint64_t patience, long
   return true;
 }
 
-size_t world_population(void) {
-  return population;
+struct world_census world_census(void) {
+  size_t all = RELAXED_LOAD(population), running = min_size(RELAXED_LOAD(runners), all);
+  return (struct world_census){all - running, running};
 }

@@ -27,7 +27,11 @@ bool world_run(long (*function)(void *), void *argument, uint64_t patience, long
  */
 bool world_is_busy(void);
 
-/* How many other threads the last world_run found. */
-size_t world_population(void);
+/* The other threads, as the last world_run found them. */
+struct world_census {
+  size_t asleep;
+  size_t running; /* not in any system call */
+};
+struct world_census world_census(void);
 
 #endif

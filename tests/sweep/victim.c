@@ -74,7 +74,7 @@ bool victim_is_among_new(size_t bytes) {
   const size_t count = bytes / victim_size;
   void **objects = calloc(count, sizeof *objects);
   CHECK(objects != NULL);
-  bool found = false;
+  bool found = overlaps_victim(objects); /* it may be of the victim's size */
   for (size_t i = 0; i < count && !found; i++) {
     objects[i] = malloc(victim_size);
     CHECK(objects[i] != NULL);
