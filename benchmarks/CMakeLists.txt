@@ -14,6 +14,10 @@ target_compile_definitions(micro PRIVATE WHICH_MALLOC="$<TARGET_FILE:which_mallo
 target_link_libraries(micro PRIVATE benchmark::benchmark_main)
 add_dependencies(micro which_malloc)
 
+add_executable(pool_calls micro/pool_calls.cc)
+target_include_directories(pool_calls PRIVATE ${PROJECT_SOURCE_DIR}/oscar/include)
+target_link_libraries(pool_calls PRIVATE benchmark::benchmark_main)
+
 add_executable(survivors sweep/survivors.cc)
 add_executable(sweep_pause sweep/sweep_pause.cc)
 # Only the header: the driver chooses the route by which Oscar is loaded.

@@ -11,7 +11,7 @@ import tempfile
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import plots, tables
+from . import curves, plots, tables
 from .allocators import GROUPS, Catalogue
 from .build import BuildTree
 from .errors import RunFailed, SetupError
@@ -126,6 +126,7 @@ def _publish(results: Results, output: Path) -> None:
     (output / "results.md").write_text(report, encoding="utf-8")
     print(report)
     plots.draw(results, output)
+    curves.draw(results, output)
     print(f"results are in {output}", file=sys.stderr)
 
 

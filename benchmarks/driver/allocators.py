@@ -32,6 +32,7 @@ class Allocator:
     wrapper: tuple[str, ...] = ()  # goes in front of the command
     target: str | None = None  # the CMake target that builds the library
     options: tuple[str, ...] = ()  # Oscar's; empty for any other allocator
+    wraps_pools: bool = False  # runs the build of a program whose own allocator is wrapped
 
     def environment(self) -> dict[str, str]:
         """A complete environment, so that the caller's own settings reach no run."""
@@ -89,6 +90,7 @@ class Catalogue:
                 ),
             ]
         self._known = {allocator.name: allocator for allocator in known}
+        self._known["wrapped"] = replace(self._known["trap"], name="wrapped", wraps_pools=True)
         for name, library in peers.items():
             if name in self._known or name in GROUPS:
                 raise SetupError(f"--peer: the name {name!r} is taken")

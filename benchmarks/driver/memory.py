@@ -25,7 +25,7 @@ def _system_shared_bytes() -> int:
     return _byte_fields(Path("/proc/meminfo"))["Shmem"]
 
 
-def _sample(leader: int, shared_before: int) -> dict[str, float]:
+def sample(leader: int, shared_before: int = 0) -> dict[str, float]:
     pss = rss = mapped_shared = page_tables = vmas = 0
     for pid in [leader, *(child.pid for child in psutil.Process(leader).children(recursive=True))]:
         # A process that is exiting has lost these files, or their fields.
@@ -64,9 +64,9 @@ def run_sampled(
             if len(samples) * step > timeout:
                 raise RunFailed(f"timed out after {timeout:g} s")
             running.signal_group(signal.SIGSTOP)
-            samples.append(_sample(running.child.pid, shared_before))
+            samples.append(sample(running.child.pid, shared_before))
             running.signal_group(signal.SIGCONT)
         outcome = running.finish(timeout)
     if not samples:
         raise RunFailed("ended before its memory could be sampled")
-    return {name: max(sample[name] for sample in samples) for name in samples[0]}, outcome
+    return {name: max(found[name] for found in samples) for name in samples[0]}, outcome

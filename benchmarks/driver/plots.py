@@ -45,6 +45,12 @@ def _chart(results: SuiteResults, allocators: list[str], metric: str, title: str
     return figure
 
 
+def save(figure: Figure, path: Path) -> None:
+    # Text as text, and no date or random ids, keep the files small and diffable.
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": path.name}):
+        figure.savefig(path, metadata={"Date": None})
+
+
 def draw(results: Results, directory: Path) -> None:
     """Writes SUITE-METRIC.svg for each plotted metric."""
     for suite in results.suites():
@@ -53,6 +59,4 @@ def draw(results: Results, directory: Path) -> None:
             allocators = [allocator for allocator in chosen.allocators() if allocator != BASELINE]
             if metric.plotted and allocators and BASELINE in chosen.allocators():
                 figure = _chart(chosen, allocators, name, f"{suite}: {metric.title}")
-                # Text as text, and no date or random ids, keep the files small and diffable.
-                with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": suite}):
-                    figure.savefig(directory / f"{suite}-{name}.svg", metadata={"Date": None})
+                save(figure, directory / f"{suite}-{name}.svg")

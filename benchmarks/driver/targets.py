@@ -79,6 +79,10 @@ def _budget_spent(allocator: str) -> Measure:
     return lambda results: 100 * (1 - speed(results))
 
 
+def _soak(metric: str) -> Measure:
+    return lambda results: results.median("eviction", "wrapped", metric)
+
+
 _PROGRAMS = [
     ("`trap`: time over glibc's, mean of the ten", 4.5, _mean(TEN, "trap", "seconds")),
     ("`trap`: programs that rarely allocate", 1.03, _mean(RARELY_ALLOCATING, "trap", "seconds")),
@@ -134,6 +138,15 @@ TARGETS = [
         Target("budget", f"`trap_budget={percent}`: % of time spent", percent, _budget_spent(name))
         for percent, name in BUDGETS.items()
     ),
+    Target(
+        "memcached",
+        "`wrapped`: share of stock throughput at 3% sets",
+        0.98,
+        _mean(["sets/3%"], "wrapped", "requests_per_second"),
+        at_least=True,
+    ),
+    Target("soak", "`wrapped`: growth of memory", 1.05, _soak("memory_growth")),
+    Target("soak", "`wrapped`: growth of VMAs", 1.05, _soak("vma_growth")),
     Target(
         "sweep",
         "`trap`: MiB after 100 million allocations, 1 in 500 kept",

@@ -1,6 +1,6 @@
 """Every suite, in the order in which they run."""
 
-from . import fork, micro, programs, servers, sweep
+from . import fork, memcached, micro, programs, servers, sweep
 
 SUITES = {
     suite.name: suite
@@ -12,5 +12,8 @@ SUITES = {
         programs.ABLATION,
         sweep.SWEEP,
         programs.BUDGET,
+        micro.POOL,
+        memcached.MEMCACHED,
+        memcached.SOAK,
     )
 }

@@ -11,10 +11,10 @@ from ..results import Measurement
 from ..schedule import Case, Context, Suite
 
 
-def _measure(context: Context, benchmark: str, allocator: Allocator) -> Measurement:
+def _measure(program: str, context: Context, benchmark: str, allocator: Allocator) -> Measurement:
     command = process.Command(
         [
-            context.build.artifact("micro"),
+            context.build.artifact(program),
             f"--benchmark_filter=^{benchmark}$",
             f"--benchmark_min_time={0.4 if context.large else 0.1}",
             "--benchmark_format=json",
@@ -26,10 +26,13 @@ def _measure(context: Context, benchmark: str, allocator: Allocator) -> Measurem
     return outcome.measurement(counters or {"ns": result["real_time"]})
 
 
-def _cases(context: Context) -> list[Case]:
-    listing = process.Command([context.build.artifact("micro"), "--benchmark_list_tests"])
+def _cases(program: str, context: Context) -> list[Case]:
+    listing = process.Command([context.build.artifact(program), "--benchmark_list_tests"])
     cases = [
-        Case(re.sub(r"/(iterations:\d+|real_time)", "", name), partial(_measure, context, name))
+        Case(
+            re.sub(r"/(iterations:\d+|real_time)", "", name),
+            partial(_measure, program, context, name),
+        )
         for name in process.run(listing, GLIBC, context.timeout).stdout.decode().split()
     ]
     return [case for case in cases if context.large or not case.name.endswith("/10000000")]
@@ -38,7 +41,16 @@ def _cases(context: Context) -> list[Case]:
 MICRO = Suite(
     "micro",
     "Entry points, stress loops, live heap size and start-up",
-    _cases,
+    partial(_cases, "micro"),
     targets=["micro"],
     allocators=["oscar"],
+)
+
+POOL = Suite(
+    "pool",
+    "The pool API",
+    partial(_cases, "pool_calls"),
+    targets=["pool_calls"],
+    allocators=["trap"],
+    oscar_only=True,
 )

@@ -21,7 +21,7 @@ from ..process import Command, Running
 from ..results import Measurement
 from ..schedule import Case, Context, Suite
 
-_HOST = "127.0.0.1"
+HOST = "127.0.0.1"
 _FILES = BENCHMARKS / "servers"
 
 Server = Callable[[int], Command]  # given a port
@@ -29,13 +29,37 @@ Load = Callable[[int], Measurement]  # likewise; its metrics include the count o
 
 
 def _free_port() -> int:
-    with socket.create_server((_HOST, 0)) as listener:
+    with socket.create_server((HOST, 0)) as listener:
         return int(listener.getsockname()[1])
 
 
-def _cpu_seconds(server: Running) -> float:
+def cpu_seconds(server: Running) -> float:
     times = psutil.Process(server.child.pid).cpu_times()
     return float(times.user + times.system)
+
+
+@contextmanager
+def serving(server: Server, allocator: Allocator, timeout: float) -> Iterator[tuple[Running, int]]:
+    port = _free_port()
+    deadline = time.monotonic() + timeout
+    with process.start(server(port), allocator) as running:
+
+        def check_alive(wait: float) -> None:
+            if running.ends_within(wait):
+                running.finish(0)
+                raise RunFailed("the server exited")
+
+        # Asking the process, not the port, rules out loading someone else's server.
+        sockets = psutil.Process(running.child.pid).connections
+        while not any(found.status == psutil.CONN_LISTEN for found in sockets("tcp")):
+            check_alive(0.02)
+            if time.monotonic() > deadline:
+                raise RunFailed("the server did not start to listen")
+        process.check_mapped(allocator, running.child.pid)
+        try:
+            yield running, port
+        finally:
+            check_alive(0)  # its death explains more than the client's complaint
 
 
 class _Servers:
@@ -63,24 +87,24 @@ class _Servers:
         return Command(["nginx", "-e", "stderr", "-p", self._site, "-c", configuration])
 
     def _redis(self, port: int) -> Command:
-        options = ["--bind", _HOST, "--save", "", "--jemalloc-bg-thread", "no"]
+        options = ["--bind", HOST, "--save", "", "--jemalloc-bg-thread", "no"]
         return Command(["redis-server", "--port", port, *options], self._context.scratch)
 
     @staticmethod
     def _memcached(port: int) -> Command:
-        return Command(["memcached", "-l", _HOST, "-p", port, "-t", 2, "-u", getpass.getuser()])
+        return Command(["memcached", "-l", HOST, "-p", port, "-t", 2, "-u", getpass.getuser()])
 
     def _wrk(self, port: int, tls: bool = False) -> Measurement:
         options = ["-t1", "-c16", f"-d{self._seconds}s", "-s", str(_FILES / "wrk_report.lua")]
         if tls:
             options += ["-H", "Connection: close"]
-        url = f"{'https' if tls else 'http'}://{_HOST}:{port}/index.html"
+        url = f"{'https' if tls else 'http'}://{HOST}:{port}/index.html"
         return self._run(Command(["wrk", *options, url])).printed_metrics()
 
     def _redis_benchmark(self, port: int) -> Measurement:
         requests = 40000 * self._seconds
         options = ["-t", "set", "-r", "20000", "-d", "100", "-c", "16", "--csv"]
-        command = Command(["redis-benchmark", "-h", _HOST, "-p", port, "-n", requests, *options])
+        command = Command(["redis-benchmark", "-h", HOST, "-p", port, "-n", requests, *options])
         (row,) = csv.DictReader(self._run(command).stdout.decode().splitlines())
         rate, tail = float(row["rps"]), float(row["p99_latency_ms"])
         return Measurement({"requests": requests, "requests_per_second": rate, "p99_ms": tail})
@@ -90,36 +114,13 @@ class _Servers:
         command = Command([program, protocol, port, threads, self._seconds])
         return self._run(command, allocator).printed_metrics()
 
-    @contextmanager
-    def _serving(self, server: Server, allocator: Allocator) -> Iterator[tuple[Running, int]]:
-        port = _free_port()
-        deadline = time.monotonic() + self._context.timeout
-        with process.start(server(port), allocator) as running:
-
-            def check_alive(wait: float) -> None:
-                if running.ends_within(wait):
-                    running.finish(0)
-                    raise RunFailed("the server exited")
-
-            # Asking the process, not the port, rules out loading someone else's server.
-            sockets = psutil.Process(running.child.pid).connections
-            while not any(found.status == psutil.CONN_LISTEN for found in sockets("tcp")):
-                check_alive(0.02)
-                if time.monotonic() > deadline:
-                    raise RunFailed("the server did not start to listen")
-            process.check_mapped(allocator, running.child.pid)
-            try:
-                yield running, port
-            finally:
-                check_alive(0)  # its death explains more than the client's complaint
-
     def _measure_server(self, server: Server, load: Load, allocator: Allocator) -> Measurement:
-        with self._serving(server, allocator) as (running, port):
-            before = _cpu_seconds(running)
+        with serving(server, allocator, self._context.timeout) as (running, port):
+            before = cpu_seconds(running)
             metrics = load(port).metrics
             if not metrics["requests"]:
                 raise RunFailed("no request was answered")
-            metrics["cpu_us"] = 1e6 * (_cpu_seconds(running) - before) / metrics["requests"]
+            metrics["cpu_us"] = 1e6 * (cpu_seconds(running) - before) / metrics["requests"]
             return running.output().measurement(metrics)
 
     def _measure_redis(self, allocator: Allocator) -> Measurement:
@@ -128,7 +129,7 @@ class _Servers:
         return self._measure_server(self._redis, self._redis_benchmark, preloaded)
 
     def _measure_tls_client(self, allocator: Allocator) -> Measurement:
-        with self._serving(partial(self._nginx, tls=True), GLIBC) as (_, port):
+        with serving(partial(self._nginx, tls=True), GLIBC, self._context.timeout) as (_, port):
             return self._client("tls", 2, allocator, port)
 
     def cases(self) -> list[Case]:
