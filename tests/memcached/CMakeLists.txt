@@ -28,5 +28,3 @@ add_memcached_test(wrap test_wrap.py)
 add_memcached_test(five_million test_five_million.py)
 set_tests_properties(${tests} PROPERTIES
   LABELS memcached FIXTURES_REQUIRED memcached SKIP_RETURN_CODE 77 TIMEOUT 600)
-# memcached's tests have timeouts of their own, and already run several at once.
-set_tests_properties(memcached.suite.stock memcached.suite.wrapped PROPERTIES RUN_SERIAL TRUE)

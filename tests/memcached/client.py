@@ -49,6 +49,11 @@ class Client:
             found[key] = self.replies.read(int(size) + 2)[:-2]
         return found
 
+    def lacks(self, values):
+        """The keys that are missing or hold another value."""
+        found = self.get(values)
+        return [key for key, value in values.items() if found.get(key) != value]
+
     def stats(self, group=""):
         fields = (line.split(maxsplit=2)[1:] for line in self.lines(f"stats {group}"))
         return {name: int(value) if value.isdigit() else value for name, value in fields}

@@ -19,7 +19,7 @@ def test_holds_five_million(start):
     assert (stats["curr_items"], stats["evictions"]) == (ITEMS, 0)
     for first in range(0, ITEMS, BATCH):
         sample = values(range(first, first + BATCH, 23))
-        assert server.client.get(sample) == sample
+        assert server.client.lacks(sample) == []
 
     mappings = Path(f"/proc/{server.process.pid}/maps").read_text().count("\n")
     print(f"{mappings} mappings")

@@ -8,7 +8,7 @@ from harness.processes import TIMEOUT
 
 # Some of them listen on every address or on fixed ports, so they get a network of their own.
 ISOLATED = ("unshare", "--user", "--map-root-user", "--net")
-SUITE = "ip link set lo up && ./sizes && ./testapp && prove --jobs 6 t"
+SUITE = "ip link set lo up && ./sizes && ./testapp && prove --jobs 16 t"
 
 
 @pytest.mark.parametrize("tree", ["stock", "wrapped"])

@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -88,12 +89,13 @@ def test_warm_restart(start, work, builds):
         server.client.fill(values)
     stop(server.process, signal.SIGUSR1)
 
+    time.sleep(1.1)  # memcached discards a cache that was saved within the same second
     server = start(second, *options)
-    assert server.client.get(values) == values
+    assert server.client.lacks(values) == []
     # Replacing an item follows its links and revokes its shadow.
     values = {key: value[::-1] for key, value in values.items()}
     server.client.fill(values)
-    assert server.client.get(values) == values
+    assert server.client.lacks(values) == []
     stop(server.process, signal.SIGUSR1)
     assert "oscar" not in server.log.read_text()
 
@@ -110,7 +112,7 @@ def test_memory_limit_changes(start):
     for _ in range(2):
         assert client.ask("cache_memlimit 200") == "OK"
         client.fill(values)
-        assert client.get(values) == values
+        assert client.lacks(values) == []
         full = shared_mib()
         assert client.ask("cache_memlimit 16") == "OK"
         (source,) = classes(client, least_pages=2)
