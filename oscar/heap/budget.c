@@ -9,7 +9,7 @@ enum {
   SKIP_MAX = 63,
   WATCH_CALLS = 512,
   /* In nanoseconds. */
-  WATCH_COST = 12,   /* of taking the slow path for one call */
+  WATCH_COST = 24,   /* of taking the slow path for one call */
   HIDDEN_COST = 600, /* of a shadow, outside our calls: cold caches, TLB misses, recycling */
   FREE_COST = 2500,  /* charged in advance, so that the frees to come are paid for */
   RESERVE = 1000000, /* below this much credit, sites are thinned */
@@ -26,7 +26,7 @@ struct sampler {
   } sites[SITES];
 };
 
-static _Atomic int64_t credit = 2 * (int64_t)RESERVE;
+static _Atomic int64_t credit = RESERVE + RESERVE / 4;
 static _Atomic uint64_t earned_until;
 
 static int64_t earn(uint64_t now) {

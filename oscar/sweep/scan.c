@@ -7,7 +7,7 @@
 #include "map/units.h"
 #include "shadow/view.h"
 
-enum { BLOCK_WORDS = 8, PREFETCH_BYTES = 1024 };
+enum { BLOCK_WORDS = 8, PREFETCH_BYTES = 4096 };
 #define WORK_KEPT (256 * KIB)
 
 static bool marking_shadows, marking_slots;
