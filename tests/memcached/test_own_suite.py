@@ -8,7 +8,13 @@ from harness.processes import TIMEOUT
 
 # Some of them listen on every address or on fixed ports, so they get a network of their own.
 ISOLATED = ("unshare", "--user", "--map-root-user", "--net")
-SUITE = "ip link set lo up && ./sizes && ./testapp && prove --jobs 16 t"
+# On a busy machine a few miss their own deadlines, on stock too, so a file that fails runs again
+# alone. A report from Oscar fails the test even so.
+SUITE = """
+    ip link set lo up && ./sizes && ./testapp || exit
+    prove --statefile="$HOME/state" --state=save --jobs 16 t ||
+        prove --statefile="$HOME/state" --state=failed
+"""
 
 
 @pytest.mark.parametrize("tree", ["stock", "wrapped"])
@@ -30,6 +36,7 @@ def test_passes(tree, trees, glibc, work):
     assert glibc.reports() == []
     assert status == 0
     files = len(list((trees / tree).glob("t/*.t")))
-    assert re.search(rf"^Files={files}, .*\nResult: PASS$", text, re.MULTILINE)
+    assert re.search(rf"^Files={files}, ", text, re.MULTILINE)
+    assert re.findall(r"^Result: (\w+)$", text, re.MULTILINE)[-1] == "PASS"
     served = [record for record in glibc.stats() if record.shadowed > 0]
     assert bool(served) == (tree == "wrapped")
