@@ -24,7 +24,7 @@ void *heap_alloc(struct request request);
 void heap_free(void *object);
 
 /* Returns the object's address, or NULL with the object as it was. */
-void *heap_realloc(void *object, struct request request);
+__attribute__((nonnull)) void *heap_realloc(void *object, struct request request);
 
 /* Resizes the object if that needs no move. */
 bool heap_resize_in_place(void *object, size_t size);

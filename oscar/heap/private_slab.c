@@ -197,7 +197,7 @@ static void dissolve(struct slab *slab) {
 }
 
 static void return_vacant_pages(struct slab *slab) {
-  uint64_t vacant[SLAB_GROUPS_MAX];
+  uint64_t vacant[SLAB_GROUPS_MAX] = {0};
   private_slab_match(slab, SLOT_VACANT, vacant);
   for (size_t from, to = 0; bits_next_run(vacant, slab->slots, &from, &to);) {
     uintptr_t start = align_up(slot_start(slab, from), PAGE);

@@ -10,7 +10,7 @@
 /* Returns the number of slots in `state`. */
 INLINE size_t each_run(const struct slab *slab, enum slot_state state,
                        void (*visit)(uintptr_t start, uintptr_t end)) {
-  uint64_t bits[SLAB_GROUPS_MAX];
+  uint64_t bits[SLAB_GROUPS_MAX] = {0};
   size_t count = 0;
   if (!private_slab_match(slab, state, bits)) return 0;
   for (size_t from, to = 0; bits_next_run(bits, slab->slots, &from, &to); count += to - from) {

@@ -21,7 +21,7 @@ static struct pool **table(void) {
 }
 
 static size_t table_size(void) {
-  return areas[AREA_POOL_TABLE].mapped / sizeof *table();
+  return areas[AREA_POOL_TABLE].mapped / sizeof(void *);
 }
 
 /* With room to spare, so that pools never merge into one mapping. */
@@ -45,8 +45,8 @@ static void enter(const struct pool *pool, struct pool *value) {
 struct pool *pool_create(size_t bytes) {
   size_t first, count = chunks_for(bytes);
   if (!find_chunks(next_chunk, count, &first) && !find_chunks(0, count, &first)) return NULL;
-  if (!area_grow(AREA_POOL_TABLE, (first + count) * sizeof *table())) return NULL;
-  struct pool *pool = meta_alloc(sizeof *pool + divide_up(bytes, SEGMENT) * sizeof *pool->segments);
+  if (!area_grow(AREA_POOL_TABLE, (first + count) * sizeof(void *))) return NULL;
+  struct pool *pool = meta_alloc(sizeof *pool + divide_up(bytes, SEGMENT) * sizeof(void *));
   if (!pool) return NULL;
   pool->start = areas[AREA_POOLS].start + first * CHUNK;
   pool->bytes = bytes;
