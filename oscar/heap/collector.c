@@ -20,7 +20,7 @@
 #include "threads/world.h"
 
 #define PATIENCE ((uint64_t)1500000000)
-enum { FAILURES_BEFORE_NOTICE = 8, REST_FACTOR = 16, UNITS_PER_JOB = 16 };
+enum { FAILURES_BEFORE_NOTICE = 8, REST_FACTOR = 16, UNITS_PER_JOB = 64 };
 
 struct sweep {
   unsigned reasons;

@@ -12,8 +12,8 @@
 #include "map/ledger.h"
 #include "sweep/scan.h"
 
-enum { HINTS = 16, IDLE_SWEEPS = 3, TAIL_SHARE = 16 };
-#define HUGE_FROM (16 * MIB)
+enum { HINTS = 64, IDLE_SWEEPS = 3, TAIL_SHARE = 16 };
+#define HUGE_FROM (14 * MIB)
 
 static struct slab *_Atomic listed[CLASS_COUNT];
 static _Atomic size_t slab_bytes, listed_bytes;
@@ -113,7 +113,8 @@ struct slab *private_slab_take(size_t size_class) {
   size_t units = divide_up(2 * slot_size, UNIT);
   while (units * UNIT % slot_size > units * UNIT / TAIL_SHARE) units++;
   lock(LOCK_PRIVATE_SLABS);
-  slab = create(size_class, slot_size, units, UNIT);
+  slab = create(size_class, slot_size, units,
+                size_class >= FIRST_POWER_CLASS ? max_size(slot_size, UNIT) : UNIT);
   unlock(LOCK_PRIVATE_SLABS);
   return slab;
 }

@@ -8,7 +8,7 @@
 
 #include "base/layout.h"
 
-#define UNIT (64 * KIB)
+#define UNIT (16 * KIB)
 
 enum slot_state {
   SLOT_VACANT,
