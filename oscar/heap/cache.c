@@ -12,6 +12,8 @@
 #define CREDIT (64 * KIB)
 #define CLEAR_AHEAD (8 * KIB) /* what is cleared should still be in the cache when it is used */
 
+enum { BUSY_SLABS = 4 };
+
 struct cache cache_empty;
 THREAD_LOCAL struct local local = {.fast = &cache_empty};
 
@@ -77,19 +79,19 @@ static bool refill(struct cache *cache, size_t size_class) {
   __auto_type place = &cache->places[size_class];
   for (;; place->group++) {
     if (!place->slab || place->group == slab_groups(place->slab)) {
-      place->slab = private_slab_take(size_class);
+      place->slab = private_slab_take(size_class, place->taken++ >= BUSY_SLABS);
       place->group = 0;
       if (!place->slab) return false;
     }
     const struct slab *slab = place->slab;
-    uint8_t *states = slab->states + place->group * SLOT_GROUP;
+    uint8_t *states = slab->states + (size_t)place->group * SLOT_GROUP;
     uint64_t vacant = arch_match_bytes(states, SLOT_VACANT), taken = vacant;
     if (!vacant) continue;
     if (slab->dirty && slab->slot_size > CLEAR_AHEAD / SLOT_GROUP) {
       taken = lowest_bits(vacant, max_size(CLEAR_AHEAD / slab->slot_size, 1));
     }
     struct cursor *cursor = &cache->cursors[size_class];
-    *cursor = (struct cursor){taken, slot_start(slab, place->group * SLOT_GROUP), states,
+    *cursor = (struct cursor){taken, slot_start(slab, (size_t)place->group * SLOT_GROUP), states,
                               slab->slot_size};
     RELAXED_STORE(cache->claimed, RELAXED_LOAD(cache->claimed) + clear_slots(cursor, slab->dirty));
     place->group += taken == vacant;

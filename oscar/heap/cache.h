@@ -23,7 +23,8 @@ struct cache {
   struct cursor cursors[CLASS_COUNT];
   struct {
     struct slab *slab;
-    size_t group; /* the next to look at */
+    uint32_t group; /* the next to look at */
+    uint32_t taken; /* slabs, since the last sweep */
   } places[CLASS_COUNT];
   struct link all, idle;
   _Atomic size_t claimed; /* slots put in cursors */

@@ -18,7 +18,7 @@
 #define VIEW_WASTE_MIN MIB
 
 #define IDLE_QUARANTINE_MAX (256 * MIB)
-enum { IDLE_NANOSECONDS_PER_BYTE = 32 };
+enum { IDLE_NANOSECONDS_PER_BYTE = 32, SWEEPS_PER_ROUND = 64, ROUNDS_MAX = 3 };
 
 /* What a dead shadow costs while its view is pinned: a page-table entry and an entry of ours. */
 #define DEAD_SHADOW_BYTES (sizeof(uint64_t) + sizeof(struct entry))
@@ -45,7 +45,9 @@ size_t pressure_threshold(void) {
   size_t share =
       (live_bytes() + RELAXED_LOAD(unreleased_bytes)) / 100 * oscar_options.sweep_percent;
   struct world_census threads = world_census();
-  size_t least = QUARANTINE_MIN + threads.asleep * QUARANTINE_PER_SLEEPER +
+  /* A process that keeps sweeping is one for which a few more MiB buy the most time. */
+  size_t rounds = min_size(RELAXED_LOAD(counters.sweeps) / SWEEPS_PER_ROUND, ROUNDS_MAX);
+  size_t least = QUARANTINE_MIN * (1 + rounds) + threads.asleep * QUARANTINE_PER_SLEEPER +
                  threads.running * QUARANTINE_PER_RUNNER;
   return max_size(share, min_size(least, QUARANTINE_MIN_MAX));
 }

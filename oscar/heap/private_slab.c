@@ -99,7 +99,7 @@ static struct slab *create(size_t size_class, size_t slot_size, size_t units, si
   return &unit_table()[first];
 }
 
-struct slab *private_slab_take(size_t size_class) {
+struct slab *private_slab_take(size_t size_class, bool busy) {
   struct slab *slab = listed[size_class];
   while (slab && !atomic_compare_exchange_weak(&listed[size_class], &slab, slab->next)) continue;
   if (slab) {
@@ -110,7 +110,7 @@ struct slab *private_slab_take(size_t size_class) {
     return slab;
   }
   size_t slot_size = class_slot_size(size_class);
-  size_t units = divide_up(2 * slot_size, UNIT);
+  size_t units = max_size(divide_up(2 * slot_size, UNIT), busy ? BUSY_UNITS : 1);
   while (units * UNIT % slot_size > units * UNIT / TAIL_SHARE) units++;
   lock(LOCK_PRIVATE_SLABS);
   slab = create(size_class, slot_size, units,

@@ -12,14 +12,15 @@
 #include "map/units.h"
 #include "report/report.h"
 
-enum { SLAB_GROUPS_MAX = UNIT / GRANULE / SLOT_GROUP };
+/* Small slabs waste less while partly used, and big ones are quicker to work through. */
+enum { BUSY_UNITS = 4, SLAB_GROUPS_MAX = BUSY_UNITS * UNIT / GRANULE / SLOT_GROUP };
 
 INLINE size_t slab_groups(const struct slab *slab) {
   return divide_up(slab->slots, SLOT_GROUP);
 }
 
 /* A slab of the class with a vacant slot, now the caller's alone to allocate from; or NULL. */
-struct slab *private_slab_take(size_t size_class);
+struct slab *private_slab_take(size_t size_class, bool busy);
 
 /* A zeroed object in a slab of its own, or NULL. */
 void *private_slab_alloc_span(size_t size, size_t alignment);
