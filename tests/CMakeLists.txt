@@ -4,9 +4,9 @@ find_package(Threads REQUIRED)
 add_subdirectory(support)
 
 # Each area is a ctest label. See README.md.
-foreach(area heap survival signals fork stopping sandbox sweep batch pool cli glibc programs servers
-             memcached)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${area}/CMakeLists.txt")
-    add_subdirectory(${area})
-  endif()
+file(GLOB areas RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS */CMakeLists.txt)
+list(TRANSFORM areas REPLACE "/CMakeLists.txt" "")
+list(REMOVE_ITEM areas support)
+foreach(area ${areas})
+  add_subdirectory(${area})
 endforeach()

@@ -14,8 +14,12 @@
 enum { OPTION_PATH_MAX = 1024 };
 
 /* A CHOICE holds the position of its word in options.def. */
-enum mode { MODE_TRAP, MODE_BATCH, MODE_QUARANTINE };
-enum backend { BACKEND_AUTO, BACKEND_UNMAP };
+enum mode { MODE_TRAP, MODE_BATCH, MODE_QUARANTINE, MODE_BLOCKS, MODE_OFF };
+enum backend { BACKEND_AUTO, BACKEND_UNMAP, BACKEND_MODULE };
+enum history { HISTORY_SITES, HISTORY_STACKS, HISTORY_OFF };
+enum report_form { REPORT_TEXT, REPORT_JSON };
+enum on_error { ON_ERROR_DIE, ON_ERROR_CONTINUE };
+enum requirement { REQUIRE_NONE, REQUIRE_TRAP };
 
 enum option_type { OPTION_FLAG, OPTION_CHOICE, OPTION_NUMBER, OPTION_BYTES, OPTION_PATH };
 

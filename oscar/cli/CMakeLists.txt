@@ -1,8 +1,7 @@
 find_library(LIBELF elf REQUIRED)
 
-add_executable(oscar_cli
-  elf_file.c environment.c layout.c libc_route.c main.c message.c obstacle.c option_list.c
-  program.c run.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(oscar_cli ${sources})
 target_compile_definitions(oscar_cli PRIVATE OSCAR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(oscar_cli PRIVATE oscar_options "${LIBELF}")
 set_target_properties(oscar_cli PROPERTIES

@@ -8,7 +8,7 @@
 #include "report/counters.h"
 
 enum {
-  HISTORY = 128,
+  REMEMBERED = 128,
   FIRST_CHUNK = 1,     /* `areas` would look like a pointer to chunk 0 */
   FIRST_LAP = 1 << 20, /* chunks: 2 TiB of addresses, and 4 MiB of table */
   CLASHES_MAX = 32
@@ -17,7 +17,7 @@ enum {
 static size_t mark = FIRST_CHUNK, lap_end = FIRST_LAP;
 static size_t deaths; /* of chunks, since the last recycling */
 static _Atomic bool pressure;
-static struct region *history[HISTORY];
+static struct region *history[REMEMBERED];
 static size_t history_next;
 
 static size_t range_chunks(void) {
@@ -124,7 +124,7 @@ void mark_retire(struct region *region) {
   deaths += region->chunks;
   forget(&history[history_next]);
   history[history_next] = region;
-  history_next = (history_next + 1) % HISTORY;
+  history_next = (history_next + 1) % REMEMBERED;
   unlock(LOCK_MARK);
 }
 
@@ -133,7 +133,7 @@ bool mark_under_pressure(void) {
 }
 
 void mark_drop_history(void) {
-  for (size_t i = 0; i < HISTORY; i++) forget(&history[i]);
+  for (size_t i = 0; i < REMEMBERED; i++) forget(&history[i]);
 }
 
 static bool has_flag(size_t index, uint32_t flag) {
