@@ -4,11 +4,10 @@ target_include_directories(oscar_options PUBLIC .)
 # Both routes compile these.
 file(GLOB layers CONFIGURE_DEPENDS base/*.c base/*.S report/*.c map/*.c threads/*.c shadow/*.c
      sweep/*.c heap/*.c pool/*.c fault/*.c ../fork_wrapper/*.c)
-set(entry_points address_limit.c clone.c malloc.c malloc_info.c mappings.c pool.c redirect.c
-    runtime.c seccomp.c symbols.c syscall.c)
+file(GLOB entry_points CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" preload/*.c)
 set(preload_only blocking.c jemalloc.c new.c route_preload.c)
-list(TRANSFORM entry_points PREPEND preload/)
 list(TRANSFORM preload_only PREPEND preload/)
+list(REMOVE_ITEM entry_points ${preload_only} preload/route_libc.c)
 
 add_library(oscar SHARED ${layers} ${entry_points} ${preload_only})
 add_library(oscar_libc_runtime OBJECT EXCLUDE_FROM_ALL ${layers} ${entry_points}
