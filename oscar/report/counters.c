@@ -9,6 +9,11 @@
 enum { PROGRAM_NAME_MAX = 64 };
 
 struct counters counters;
+const char *_Atomic counters_backend;
+
+#define COUNTER(name) TALLY_EACH(name, STAT_BIT(name), counters.name, 1, 0);
+OSCAR_STATS(COUNTER)
+#undef COUNTER
 
 /* A copy, since servers write their titles over their arguments. */
 static char program[PROGRAM_NAME_MAX];
@@ -19,10 +24,23 @@ void counters_start(const char *path) {
     program[i] = name[i] == ' ' ? '_' : name[i];
 }
 
+void counters_note_fallback(enum notice cause) {
+  counters.fallbacks++;
+  if (cause == NOTICE_MAPPINGS) counters.no_mappings++;
+  if (cause == NOTICE_ADDRESS_LIMIT) counters.no_address_space++;
+  if (cause == NOTICE_RANGE_USED_UP) counters.no_shadow_range++;
+  if (cause == NOTICE_REFUSED) counters.shadows_refused++;
+}
+
 struct oscar_stats counters_read(void) {
-#define READ(name) .name = RELAXED_LOAD(counters.name),
-  return (struct oscar_stats){OSCAR_STATS(READ)};
-#undef READ
+  struct oscar_stats stats = {0};
+  for (const struct tally *tally = __start_oscar_tallies; tally < __stop_oscar_tallies; tally++) {
+    for (size_t i = 0; i < tally->count; i++) {
+      stats_add(&stats, tally->stats,
+                *(const volatile uint64_t *)(tally->first + i * tally->stride));
+    }
+  }
+  return stats;
 }
 
 void counters_print(const struct oscar_stats *stats, const char *route, const char *backend) {

@@ -37,7 +37,12 @@ int oscar_sweep(void);
   X(failed_sweeps)    /* sweeps that could not see everything */                       \
   X(failed_frees)     /* freed objects that the last sweep still found pointers to */  \
   X(pause_total_us)   /* time for which sweeps stopped the program */                  \
-  X(pause_max_us)     /* the longest of those pauses */
+  X(pause_max_us)     /* the longest of those pauses */                                \
+  X(frees)            /* objects freed */                                              \
+  X(no_mappings)      /* fallbacks for want of mappings */                             \
+  X(no_address_space) /* fallbacks because of RLIMIT_AS */                             \
+  X(no_shadow_range)  /* fallbacks because shadow_range was used up */                 \
+  X(shadows_refused)  /* fallbacks because of a sandbox or a locked-memory limit */
 
 struct oscar_stats {
 #define OSCAR_STATS_FIELD(name) uint64_t name;
