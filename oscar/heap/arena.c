@@ -4,6 +4,7 @@
 #include "heap/batch.h"
 #include "heap/lane.h"
 #include "heap/pressure.h"
+#include "report/counters.h"
 #include "shadow/mark.h"
 #include "shadow/revoke.h"
 
@@ -11,6 +12,13 @@ enum { AHEAD_MIN = 4, AHEAD_MAX = 256, BACKOFF = 256 };
 
 struct arena arenas[ARENA_COUNT];
 static THREAD_LOCAL uint8_t own_arena;
+
+#define ARENA_TALLY(name, stats) \
+  TALLY_EACH(name, stats, arenas[0].name, ARENA_COUNT, sizeof *arenas)
+ARENA_TALLY(allocations, STAT_BIT(allocations) | STAT_BIT(shadowed));
+ARENA_TALLY(frees, STAT_BIT(frees));
+ARENA_TALLY(live_bytes, STAT_BIT(live_bytes));
+ARENA_TALLY(held_bytes, STAT_BIT(quarantine_bytes));
 
 /* A request that fits no gap spends the pages that it skips, so very different sizes stay apart. */
 static size_t lane_for(size_t room, size_t alignment) {
@@ -182,6 +190,7 @@ bool arena_free(struct view *view, uintptr_t address) {
   struct arena *arena = enter_owner(view, address, &page);
   if (!arena) return false;
   size_t bytes = arena_usable_size(view, view->entries[page].size);
+  arena->frees++;
   arena->live_bytes -= bytes;
   /* A private page reads as zeros while its guard goes in, so it is revoked before free returns. */
   if (oscar_options.mode == MODE_BATCH && view->slab) {

@@ -34,7 +34,7 @@ struct arena {
   struct list waiting; /* views with frees in the batch window */
   size_t waiting_count, waiting_bytes;
   size_t held, held_bytes;
-  size_t allocations, live_bytes;
+  size_t allocations, frees, live_bytes;
   _Atomic size_t waste; /* the sum over its views */
   const void *_Atomic last_user;
   unsigned backoff; /* requests to refuse before asking the kernel again */

@@ -17,7 +17,8 @@ enum { BUSY_SLABS = 4 };
 struct cache cache_empty;
 THREAD_LOCAL struct local local = {.fast = &cache_empty};
 
-static struct list all, idle;
+struct list all_caches;
+static struct list idle;
 
 void *cache_catch_up(void *object) {
   self_catch_up();
@@ -31,7 +32,7 @@ struct cache *cache_acquire(void) {
   if (cache) {
     list_remove(&cache->idle);
   } else if ((cache = meta_alloc(sizeof *cache))) {
-    list_push(&all, &cache->all);
+    list_push(&all_caches, &cache->all);
   }
   unlock(LOCK_PRIVATE_SLABS);
   return local.cache = cache;
@@ -132,7 +133,7 @@ static size_t unused_slots(const struct cache *cache) {
 
 void caches_add_stats(struct oscar_stats *stats) {
   lock(LOCK_PRIVATE_SLABS);
-  LIST_EACH (&all, struct cache, all, cache) {
+  LIST_EACH (&all_caches, struct cache, all, cache) {
     size_t unused = unused_slots(cache), claimed = cache->claimed;
     stats->allocations += claimed - min_size(unused, claimed);
   }
@@ -146,11 +147,11 @@ static void strip(struct cache *cache) {
 }
 
 void caches_strip(void) {
-  LIST_EACH (&all, struct cache, all, cache) strip(cache);
+  LIST_EACH (&all_caches, struct cache, all, cache) strip(cache);
 }
 
 void caches_after_fork(void) {
-  LIST_EACH (&all, struct cache, all, cache) {
+  LIST_EACH (&all_caches, struct cache, all, cache) {
     if (cache == local.cache || is_linked(&cache->idle)) continue;
     strip(cache); /* its thread may have been halfway through a refill */
     list_push(&idle, &cache->idle);

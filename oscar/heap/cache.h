@@ -43,6 +43,7 @@ struct local {
 
 SHARED_VARIABLE THREAD_LOCAL struct local local;
 SHARED_VARIABLE struct cache cache_empty;
+SHARED_VARIABLE struct list all_caches;
 
 INLINE void *cursor_take(struct cursor *cursor) {
   uint64_t vacant = cursor->vacant;

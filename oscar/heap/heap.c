@@ -64,10 +64,7 @@ static void *alloc_once(struct request request, size_t room, bool last_try) {
   if (!object && (!error || last_try || !(pressure & PRESSURE_VIEWS))) {
     size_t size = room < CLASS_LIMIT ? (request.size + room) / 2 : request.size;
     object = cache_alloc(size, request.alignment);
-    if (object && error) {
-      counters.fallbacks++;
-      quota_explain(error);
-    }
+    if (object && error) counters_note_fallback(quota_explain(error));
     if (!object) {
       large_make_way(SIZE_MAX);
       pressure_check_quarantine(true);
@@ -214,20 +211,8 @@ bool heap_trim(void) {
 struct oscar_stats heap_stats(void) {
   struct oscar_stats stats = counters_read();
   critical_enter();
-  for (struct arena *arena = arenas; arena < arenas + ARENA_COUNT; arena++) {
-    lock(arena_lock(arena));
-    stats.allocations += arena->allocations;
-    stats.shadowed += arena->allocations;
-    stats.live_bytes += arena->live_bytes;
-    stats.quarantine_bytes += arena->held_bytes;
-    unlock(arena_lock(arena));
-  }
-  stats.heap_bytes += shared_slabs_bytes();
-  large_add_stats(&stats);
-  private_slabs_add_stats(&stats);
   caches_add_stats(&stats);
+  private_slabs_add_stats(&stats);
   critical_leave();
-  /* Private views are counted only by their objects. */
-  stats.heap_bytes = max_size(stats.heap_bytes, stats.live_bytes + stats.quarantine_bytes);
   return stats;
 }

@@ -6,6 +6,7 @@
 #include "base/meta.h"
 #include "base/os.h"
 #include "heap/pressure.h"
+#include "report/counters.h"
 #include "shadow/mark.h"
 #include "shadow/quota.h"
 #include "sweep/foreign.h"
@@ -31,6 +32,11 @@ static size_t allocations, live_bytes, mapped_bytes;
 static struct large *spares[SPARES_MAX]; /* oldest first */
 static _Atomic size_t spare_count;
 static size_t spare_bytes, growth;
+
+TALLY(allocations, STAT_BIT(allocations) | STAT_BIT(shadowed));
+TALLY(live_bytes, STAT_BIT(live_bytes));
+TALLY(mapped_bytes, STAT_BIT(heap_bytes));
+TALLY(spare_bytes, STAT_BIT(heap_bytes));
 
 /* ---- Blocks ---- */
 
@@ -194,6 +200,7 @@ void *large_alloc(size_t size, size_t room, size_t alignment, bool zeroed, long 
 bool large_free(struct region *region, uintptr_t address) {
   struct large *block = delist(region, address, LARGE_FREED);
   if (!block) return false;
+  counters.frees++;
   long error;
   struct large *spare = NULL;
   if (block->mapped <= SPARE_SIZE_MAX && !region->tainted) {
@@ -231,6 +238,7 @@ void *large_resize(struct region *region, size_t size, bool may_move) {
     return NULL;
   }
   block->state = LARGE_FREED;
+  counters.frees++;
   mark_retire(region);
   return enlist(moved, size, true);
 }
@@ -249,13 +257,4 @@ void large_scan(void) {
     (block->region.tainted ? foreign_scan : foreign_scan_open)(
         block->region.start, block->region.start + large_usable_size(block->size));
   }
-}
-
-void large_add_stats(struct oscar_stats *stats) {
-  lock(LOCK_LARGE);
-  stats->allocations += allocations;
-  stats->shadowed += allocations;
-  stats->live_bytes += live_bytes;
-  stats->heap_bytes += mapped_bytes + spare_bytes;
-  unlock(LOCK_LARGE);
 }

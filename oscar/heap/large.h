@@ -6,8 +6,6 @@
 #ifndef OSCAR_HEAP_LARGE_H
 #define OSCAR_HEAP_LARGE_H
 
-#include <oscar/oscar.h>
-
 #include "map/chunks.h"
 #include "report/report.h"
 
@@ -33,7 +31,5 @@ bool large_make_way(size_t bytes);
 
 /* With the world stopped. */
 void large_scan(void);
-
-void large_add_stats(struct oscar_stats *stats);
 
 #endif

@@ -10,6 +10,7 @@
 #include "heap/pressure.h"
 #include "heap/size_class.h"
 #include "map/ledger.h"
+#include "report/counters.h"
 #include "sweep/scan.h"
 
 enum { HINTS = 64, IDLE_SWEEPS = 3, TAIL_SHARE = 16 };
@@ -18,6 +19,8 @@ enum { HINTS = 64, IDLE_SWEEPS = 3, TAIL_SHARE = 16 };
 static struct slab *_Atomic listed[CLASS_COUNT];
 static _Atomic size_t slab_bytes, listed_bytes;
 static size_t span_allocations;
+TALLY(slab_bytes, STAT_BIT(heap_bytes));
+TALLY(span_allocations, STAT_BIT(allocations));
 static bool huge; /* the end of the area asks for huge pages */
 
 /* No run of i + 1 vacant units starts below hints[i]. */
@@ -173,14 +176,14 @@ struct slab *private_slab_next(const struct slab *slab) {
 }
 
 void private_slabs_add_stats(struct oscar_stats *stats) {
+  stats_begin_slabs(stats);
   lock(LOCK_PRIVATE_SLABS);
   for (const struct slab *slab = NULL; (slab = private_slab_next(slab));) {
-    stats->live_bytes += private_slab_count(slab, SLOT_LIVE) * (slab->slot_size - 1);
-    stats->quarantine_bytes += private_slab_count(slab, SLOT_FREED) * slab->slot_size;
+    stats_add_slab(stats, slab->slot_size, private_slab_count(slab, SLOT_LIVE),
+                   private_slab_count(slab, SLOT_FREED));
   }
-  stats->heap_bytes += slab_bytes;
-  stats->allocations += span_allocations;
   unlock(LOCK_PRIVATE_SLABS);
+  stats_end_slabs(stats);
 }
 
 /* ---- After a sweep ---- */

@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/meta.h"
 #include "base/os.h"
+#include "report/counters.h"
 #include "shadow/quota.h"
 
 enum {
@@ -23,6 +24,7 @@ static size_t count;
 static uint32_t released, kept[KEPT_MAX];
 static size_t kept_count;
 static _Atomic size_t bytes_in_use;
+TALLY(bytes_in_use, STAT_BIT(heap_bytes));
 
 static struct place *places(void) {
   return (struct place *)areas[AREA_SLAB_PLACES].start;

@@ -96,13 +96,16 @@ void quota_read_limits(void) {
   read_address_limit();
 }
 
-void quota_explain(long error) {
+enum notice quota_explain(long error) {
   bool limited = RELAXED_LOAD(address_limit) != SIZE_MAX;
+  enum notice notice = NOTICE_REFUSED;
   if (error == -EDQUOT || (error == -ENOMEM && limited)) {
-    report_notice(NOTICE_ADDRESS_LIMIT);
+    notice = NOTICE_ADDRESS_LIMIT;
   } else if (error == -EMFILE || error == -ENOMEM) {
-    report_notice(NOTICE_MAPPINGS);
-  } else {
-    report_notice(error == -ENOSPC || error == -EEXIST ? NOTICE_RANGE_USED_UP : NOTICE_REFUSED);
+    notice = NOTICE_MAPPINGS;
+  } else if (error == -ENOSPC || error == -EEXIST) {
+    notice = NOTICE_RANGE_USED_UP;
   }
+  report_notice(notice);
+  return notice;
 }

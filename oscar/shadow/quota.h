@@ -5,6 +5,7 @@
 #define OSCAR_SHADOW_QUOTA_H
 
 #include "base/common.h"
+#include "report/report.h"
 
 /* Whether a new mapping with `aliased_bytes` fits. Returns 0, -EMFILE if mappings are short, or
  * -EDQUOT if address space is. */
@@ -30,7 +31,7 @@ void quota_read_limits(void);
 /* The most mappings that the process may have. */
 size_t quota_mapping_limit(void);
 
-/* Gives the notice for an error from here, from mark_claim or from the kernel. */
-void quota_explain(long error);
+/* Gives and returns the notice for an error from here, from mark_claim or from the kernel. */
+enum notice quota_explain(long error);
 
 #endif
