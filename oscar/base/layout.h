@@ -14,6 +14,7 @@ enum area {
   AREA_LEDGER,      /* map/ledger.h */
   AREA_META,        /* base/meta.h */
   AREA_UNITS,       /* map/units.h */
+  AREA_USED_UNITS,  /* heap/private_slab.h */
   AREA_CONDEMNED,   /* sweep/scan.h */
   AREA_WORK,        /* sweep/scan.h */
   AREA_PRIVATE,     /* private slabs */

@@ -8,7 +8,8 @@
 
 #include "base/common.h"
 
-enum { ARENA_COUNT = 16 };
+/* Arenas come in three sets: for the mode's own objects, for safe blocks, and for isolated ones. */
+enum { USUAL_ARENAS = 16, BLOCK_ARENAS = 8, ARENA_COUNT = USUAL_ARENAS + 2 * BLOCK_ARENAS };
 
 enum lock {
   LOCK_ARENA, /* the first of ARENA_COUNT; only lock_all takes two */

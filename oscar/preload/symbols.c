@@ -81,6 +81,12 @@ bool symbol_is_libcs(const void *function) {
   return (uintptr_t)function >= libc->l_addr && (uintptr_t)function < (uintptr_t)libc->l_ld;
 }
 
+bool symbol_holds(const struct link_map *object, const char *name, uintptr_t address) {
+  struct table table = table_of(object);
+  const ElfW(Sym) *symbol = find(&table, name);
+  return symbol && address - table.bias - symbol->st_value < symbol->st_size;
+}
+
 void *symbol_next(const char *name) {
   const struct link_map *object = own_object();
   while ((object = object->l_next) && object != libc_object()) {

@@ -14,6 +14,10 @@ void *symbol_in_libc(const char *name);
 
 bool symbol_is_libcs(const void *function);
 
+/* Whether `address` lies in the function that `object` exports as `name`. */
+struct link_map;
+bool symbol_holds(const struct link_map *object, const char *name, uintptr_t address);
+
 /* Makes libc's symbols of these names resolve to this library's definitions, for lookups that skip
  * the global scope: RTLD_DEEPBIND plug-ins, and dlsym on libc's handle. */
 void symbols_rebind(const char *const names[], size_t count);

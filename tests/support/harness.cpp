@@ -132,8 +132,11 @@ int main(int argc, char **argv) {
     return 1;
   }
   for (const Case &row : Cases()) {
-    for (const auto &[flag, mode] :
-         {std::pair{kTrap, "trap"}, {kBatch, "batch"}, {kQuarantine, "quarantine"}}) {
+    for (const auto &[flag, mode] : {std::pair{kTrap, "trap"},
+                                     {kBatch, "batch"},
+                                     {kQuarantine, "quarantine"},
+                                     {kBlocks, "blocks"},
+                                     {kOff, "off"}}) {
       if ((row.flags & flag) != 0) {
         Register(row, "preload", mode);
         Register(row, "libc", mode);

@@ -13,7 +13,9 @@ enum Flags : unsigned {
   kAllModes = kTrap | kBatch | kQuarantine,
   kControl = 8,  // also without Oscar, which shows that the case expects what glibc does
   kLikeGlibc = kAllModes | kControl,
-  kSlow = 16,  // left out of the label `quick`
+  kSlow = 16,    // left out of the label `quick`
+  kBlocks = 32,  // the two modes with a plain heap, which kAllModes leaves out
+  kOff = 64,
 };
 
 // How a subject must end. `err` is a regular expression for all of its stderr, in which {N} stands

@@ -126,7 +126,7 @@ size_t random_below(uint64_t *state, size_t bound) {
 }
 
 static void read_mode(void) {
-  static const char *const names[] = {"none", "trap", "batch", "quarantine"};
+  static const char *const names[] = {"none", "trap", "batch", "quarantine", "blocks", "off"};
   const char *name = getenv(SUBJECT_MODE);
   for (size_t i = 0; name != NULL && i < COUNT(names); i++) {
     if (strcmp(name, names[i]) == 0) {

@@ -55,7 +55,7 @@ size_t next_row(const void *table, size_t rows, size_t row_size);
 /* Executes the remaining arguments, which are SUBJECT SCENARIO [ARG...] again. */
 __attribute__((noreturn)) void exec_rest(void);
 
-enum mode { MODE_NONE, MODE_TRAP, MODE_BATCH, MODE_QUARANTINE };
+enum mode { MODE_NONE, MODE_TRAP, MODE_BATCH, MODE_QUARANTINE, MODE_BLOCKS, MODE_OFF };
 enum mode mode(void);
 
 /* Oscar's public calls, which a subject does not link to. */

@@ -11,9 +11,10 @@ extern "C" {
 #endif
 
 enum oscar_protection {
-  OSCAR_NOT_LIVE,   /* not inside a live object of Oscar's heap */
-  OSCAR_SHADOWED,   /* has a shadow, which free will revoke */
-  OSCAR_QUARANTINED /* has no shadow; free will hold its slot until a sweep finds no pointer */
+  OSCAR_NOT_LIVE,    /* not inside a live object of Oscar's heap */
+  OSCAR_SHADOWED,    /* has a shadow, which free will revoke */
+  OSCAR_QUARANTINED, /* has no shadow; free will hold its slot until a sweep finds no pointer */
+  OSCAR_UNPROTECTED  /* in the plain heap of mode=blocks or mode=off, which reuses it at once */
 };
 
 /* How the object that contains `address` is protected. */
