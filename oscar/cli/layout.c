@@ -7,15 +7,17 @@
 
 #include "cli/message.h"
 
-static const char *prefix(void) {
+const char *layout_command(void) {
   static char command[PATH_MAX];
-  static const char *folder;
-  if (!folder) {
-    if (readlink("/proc/self/exe", command, sizeof command - 1) < 0) {
-      FAIL("can't find where Oscar is installed: /proc/self/exe: %m");
-    }
-    folder = dirname(dirname(command));
+  if (!*command && readlink("/proc/self/exe", command, sizeof command - 1) < 0) {
+    FAIL("can't find where Oscar is installed: /proc/self/exe: %m");
   }
+  return command;
+}
+
+static const char *prefix(void) {
+  static const char *folder;
+  if (!folder) folder = dirname(dirname(formatted("%s", layout_command())));
   return strcmp(folder, "/") != 0 ? folder : "";
 }
 

@@ -7,8 +7,12 @@
 #define LAYOUT_GLIBC "/lib/oscar/glibc"
 #define LAYOUT_LIBC LAYOUT_GLIBC "/libc.so.6"
 #define LAYOUT_LIBC_REVISION LAYOUT_GLIBC "/revision"
+#define LAYOUT_GDB_EXTENSION "/share/oscar/oscar-gdb.py"
 
-/* The absolute path of one of those, as a new string. */
+/* The absolute path of the command itself. */
+const char *layout_command(void);
+
+/* The absolute path of one of the parts, as a new string. */
 char *layout_path(const char *part);
 
 /* Ends the process with `complaint` unless the part can be read. The loader would carry on without

@@ -1,16 +1,13 @@
 #include "cli/option_list.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/options.h"
 #include "cli/environment.h"
+#include "cli/layout.h"
 #include "cli/message.h"
+#include "cli/option_path.h"
 
 #define VARIABLE "OSCAR_OPTIONS"
 
@@ -43,61 +40,83 @@ static char *item_of(const struct options *options, const struct option_spec *sp
   return formatted("%s=%s", spec->name, word.bytes);
 }
 
-/* Lists what differs from the defaults, so nesting `oscar run` does not make the variable grow. */
-static char *list_of(const struct options *options) {
-  struct options defaults = parse(NULL, "");
+/* A valid item that differs from the default. */
+static char *other_item(const struct option_spec *spec) {
+  const char *value = "?";
+  if (spec->type == OPTION_FLAG) {
+    value = *spec->initial == '0' ? "1" : "0";
+  } else if (spec->type != OPTION_PATH) {
+    const char *separator = spec->type == OPTION_CHOICE ? "|" : ".";
+    size_t first = strcspn(spec->values, separator);
+    if (strlen(spec->initial) != first || strncmp(spec->values, spec->initial, first) != 0) {
+      return formatted("%s=%.*s", spec->name, (int)first, spec->values);
+    }
+    value = strrchr(spec->values, *separator) + 1;
+  }
+  return formatted("%s=%s", spec->name, value);
+}
+
+/* The values that `given` would yield if every default were another. An option that it sets has
+ * the same value either way. */
+static struct options parse_with_other_defaults(const char *given) {
   char *list = NULL;
   for (size_t i = 0; i < option_spec_count; i++) {
-    char *item = item_of(options, &option_specs[i]);
-    char *initial = item_of(&defaults, &option_specs[i]);
-    if (strcmp(item, initial) != 0) option_list_add(&list, item);
+    char *item = other_item(&option_specs[i]);
+    append(&list, ":", item);
     free(item);
-    free(initial);
+  }
+  append(&list, ":", given);
+  struct options options = parse(list, "");
+  free(list);
+  return options;
+}
+
+static bool is_given(const struct options *options, const struct options *other,
+                     const struct option_spec *spec) {
+  const char *a = (const char *)options + spec->offset, *b = (const char *)other + spec->offset;
+  return spec->type == OPTION_PATH ? !strcmp(a, b) : !memcmp(a, b, sizeof(uint64_t));
+}
+
+/* Lists each given option once, so nesting `oscar run` does not make the variable grow. One that
+ * is given its default stays, since it overrides a config file. */
+static char *list_of(const char *given, void (*adjust)(const struct option_spec *, char *path)) {
+  struct options options = parse(given, ""), other = parse_with_other_defaults(given);
+  char *list = NULL;
+  for (const struct option_spec *spec = option_specs; spec < option_specs + option_spec_count;
+       spec++) {
+    if (!is_given(&options, &other, spec)) continue;
+    char *field = (char *)&options + spec->offset;
+    if (adjust && spec->type == OPTION_PATH && *field) adjust(spec, field);
+    char *item = item_of(&options, spec);
+    option_list_add(&list, item);
+    free(item);
   }
   return list ? list : formatted("%s", "");
 }
 
 char *option_list_inherit(void) {
-  struct options options = parse(getenv(VARIABLE), VARIABLE ": ");
-  return list_of(&options);
+  const char *inherited = getenv(VARIABLE);
+  parse(inherited, VARIABLE ": ");
+  char *given = NULL;
+  option_list_set(&given, "symbolizer", layout_command());
+  append(&given, ":", inherited ? inherited : "");
+  char *list = list_of(given, NULL);
+  free(given);
+  return list;
 }
 
-static void make_absolute(char path[OPTION_PATH_MAX]) {
-  if (*path == '/') return;
-  char *folder = getcwd(NULL, 0);
-  if (!folder) FAIL("can't find the current folder, which holds the log: %m");
-  char *absolute = formatted("%s/%s", folder, path);
-  if (snprintf(path, OPTION_PATH_MAX, "%s", absolute) >= OPTION_PATH_MAX) {
-    FAIL("the log's path must be shorter than %d bytes: '%s'", OPTION_PATH_MAX, absolute);
-  }
-  free(absolute);
-  free(folder);
+void option_list_set(char **list, const char *name, const char *value) {
+  char *item = formatted("%s=%s", name, value);
+  option_list_add(list, item);
+  free(item);
 }
 
-/* Found out now, rather than when a report is due. The file is not created before then. */
-static void check_writable(const char *log) {
-  char folder[OPTION_PATH_MAX];
-  snprintf(folder, sizeof folder, "%s", log);
-  struct stat status;
-  bool exists = stat(log, &status) == 0;
-  if (exists ? S_ISDIR(status.st_mode) : strrchr(log, '/')[1] == '\0') {
-    errno = EISDIR;
-  } else if (exists ? access(log, W_OK) == 0
-                    : errno == ENOENT && access(dirname(folder), W_OK) == 0) {
-    return;
-  }
-  FAIL("can't write the log '%s': %m", log);
-}
-
-void option_list_export(const char *list) {
-  struct options options = parse(list, "");
-  if (*options.log) {
-    make_absolute(options.log);
-    check_writable(options.log);
-  }
-  char *value = list_of(&options);
+struct options option_list_export(const char *list) {
+  char *value = list_of(list, option_path_settle);
   environment_set(VARIABLE, value);
+  struct options options = parse(value, "");
   free(value);
+  return options;
 }
 
 void option_list_help(void) {

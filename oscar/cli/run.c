@@ -1,36 +1,46 @@
 #include "cli/run.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/collection.h"
 #include "cli/environment.h"
+#include "cli/flags.h"
+#include "cli/gdb.h"
 #include "cli/libc_route.h"
 #include "cli/message.h"
 #include "cli/obstacle.h"
 #include "cli/option_list.h"
+#include "cli/pools.h"
 #include "cli/program.h"
+#include "cli/supervisor.h"
 
-/* A flag's key is its short form, if it has one. */
-enum { SHORTHAND = 256, LIBC, ALLOW_UNPROTECTED };
+enum { SHORTHAND = FLAG_LONG_ONLY, JSON, LIBC, ALLOW_UNPROTECTED, GDB, INSTEAD, EXITCODE, LINGER };
+enum { LINGER_DEFAULT = 5, LINGER_MAX = 86400 };
 
-static const struct flag {
-  int key;
-  const char *name, *value, *help;
-} flags[] = {
+static const struct flag flags[] = {
     {SHORTHAND, "mode", "MODE", "the same as -o mode=MODE"},
     {SHORTHAND, "stats", NULL, "the same as -o stats=1"},
     {SHORTHAND, "log", "FILE", "the same as -o log=FILE"},
+    {SHORTHAND, "debug", NULL, "the same as -o debug=1; also turns off known pools"},
+    {JSON, "json", NULL, "the same as -o report=json"},
+    {SHORTHAND, "suppressions", "FILE", "the same as -o suppressions=FILE"},
+    {SHORTHAND, "config", "FILE", "the same as -o config=FILE"},
     {'o', "option", "KEY=VALUE", "set one of the options below; may be repeated"},
     {LIBC, "libc", NULL, "use the patched glibc instead of preloading"},
     {ALLOW_UNPROTECTED, "allow-unprotected", NULL, "run a program that Oscar can't protect"},
+    {GDB, "gdb", NULL, "run in gdb, and stop where the error happens"},
+    {INSTEAD, GDB_PROGRAM_FLAG, "PROGRAM", NULL},
+    {EXITCODE, "error-exitcode", "N", "exit with N, after a summary, if any process reported"},
+    {LINGER, "linger", "SECONDS", "how long that waits for processes that outlive PROGRAM (5)"},
     {'h', "help", NULL, "show this text"},
+    {0},
 };
-enum { FLAG_COUNT = sizeof flags / sizeof *flags };
 
 struct request {
-  bool libc, allow_unprotected;
+  bool libc, allow_unprotected, gdb;
+  int error_exitcode, linger;
   char *options;
   char **command;
 };
@@ -40,11 +50,7 @@ static _Noreturn void help(void) {
       "Usage: oscar run [FLAG...] [--] PROGRAM [ARGUMENT...]\n"
       "Runs PROGRAM, and the programs that it starts, on Oscar's heap.\n\n"
       "Flags:");
-  for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
-    int width = flag->key < SHORTHAND ? printf("  -%c, ", flag->key) : printf("      ");
-    width += printf("--%s %s", flag->name, flag->value ? flag->value : "");
-    printf("%*s%s\n", 28 - width, "", flag->help);
-  }
+  flags_help(flags);
   puts("\nOptions, which override those in OSCAR_OPTIONS (KEY=VALUE:KEY=VALUE...):");
   option_list_help();
   puts(
@@ -53,35 +59,16 @@ static _Noreturn void help(void) {
   finish_output();
 }
 
-static _Noreturn void reject_flag(const char *word) {
-  char *names = NULL;
-  for (size_t i = 0; i < FLAG_COUNT; i++) append(&names, ", --", flags[i].name);
-  FAIL("bad flag '%s'; valid flags are --%s", word, names);
-}
-
-static void add_shorthand(struct request *request, const struct flag *flag) {
-  char *item = formatted("%s=%s", flag->name, flag->value ? optarg : "1");
-  option_list_add(&request->options, item);
-  free(item);
-}
-
 static struct request read_arguments(int argc, char **argv) {
-  struct option table[FLAG_COUNT + 1] = {0};
-  for (size_t i = 0; i < FLAG_COUNT; i++) {
-    int has_value = flags[i].value ? required_argument : no_argument;
-    table[i] = (struct option){flags[i].name, has_value, NULL, flags[i].key};
-  }
-  struct request request = {.options = option_list_inherit()};
-  for (;;) {
-    const char *word = argv[optind];
-    int index = 0;
-    switch (getopt_long(argc, argv, "+:ho:", table, &index)) {
-      case -1:
-        if (optind == argc) FAIL("no program given; try 'oscar run --help'");
-        request.command = argv + optind;
-        return request;
+  struct request request = {.options = option_list_inherit(), .linger = LINGER_DEFAULT};
+  char *instead = NULL;
+  for (const struct flag *flag; (flag = flags_next(flags, argc, argv, false));) {
+    switch (flag->key) {
       case SHORTHAND:
-        add_shorthand(&request, &flags[index]);
+        option_list_set(&request.options, flag->name, flag->value ? optarg : "1");
+        break;
+      case JSON:
+        option_list_set(&request.options, "report", "json");
         break;
       case 'o':
         option_list_add(&request.options, optarg);
@@ -92,14 +79,27 @@ static struct request read_arguments(int argc, char **argv) {
       case ALLOW_UNPROTECTED:
         request.allow_unprotected = true;
         break;
-      case 'h':
-        help();
-      case ':':
-        FAIL("the flag '%s' needs a value", word);
+      case GDB:
+        request.gdb = true;
+        break;
+      case INSTEAD:
+        instead = optarg;
+        break;
+      case EXITCODE:
+        request.error_exitcode = flags_number(flag, 1, 255);
+        break;
+      case LINGER:
+        request.linger = flags_number(flag, 0, LINGER_MAX);
+        break;
       default:
-        reject_flag(word);
+        help();
     }
   }
+  if (optind == argc) FAIL("no program given; try 'oscar run --help'");
+  if (request.gdb && request.error_exitcode) FAIL("--gdb and --error-exitcode can't be combined");
+  request.command = argv + optind;
+  if (instead) *request.command = instead;
+  return request;
 }
 
 /* Returns whether the executable can be protected, if the process may go on. */
@@ -117,13 +117,30 @@ static bool check(const struct request *request, const char *path, const char *e
   return false;
 }
 
+/* Returns in a child, which is to become the program. */
+static void watch_for_reports(struct request *request, const struct options *options) {
+  option_list_set(&request->options, "collect", collection_create());
+  option_list_export(request->options);
+  int status;
+  if (!supervisor_fork(request->linger, &status)) return;
+  if (collection_finish(options->collect, options->report == REPORT_JSON)) {
+    exit(request->error_exitcode);
+  }
+  supervisor_exit(status);
+}
+
 void run_main(int argc, char **argv) {
   struct request request = read_arguments(argc, argv);
-  option_list_export(request.options);
+  struct options options = option_list_export(request.options);
   char *path = program_find(request.command[0]);
   char *executable = program_executable(path);
   struct elf_facts facts;
   bool protectable = check(&request, path, executable, &facts);
+  if (request.gdb) {
+    gdb_run(formatted("%s%s", request.libc ? " --libc" : "",
+                      request.allow_unprotected ? " --allow-unprotected" : ""),
+            executable, request.command);
+  }
 
   /* Even an unprotected program gets the environment, for the sake of its children. */
   if (request.libc) {
@@ -131,7 +148,12 @@ void run_main(int argc, char **argv) {
     if (protectable && strcmp(facts.loader, SYSTEM_LOADER) != 0) libc_route_check(facts.loader);
     environment_use_libc();
   }
-  if (!request.libc || (protectable && libc_route_has_rival(executable))) environment_preload();
+  /* Only the library replaces new and delete, which debug compares. */
+  if (!request.libc || options.debug || (protectable && libc_route_has_rival(executable))) {
+    environment_preload();
+  }
+  if (options.debug) pools_turn_off();
+  if (request.error_exitcode) watch_for_reports(&request, &options);
 
   execvp(path, request.command);
   program_fail(request.command[0]);

@@ -19,7 +19,7 @@ TEST_F(Environment, LaterOptionsOverrideEarlierOnes) {
   EXPECT_EQ(
       Output(Words{"OSCAR_OPTIONS=mode=quarantine:zero:batch-bytes=1K"} + kRun +
              Words{"--mode", "batch", "-o", "recycle=no", "--stats", "-ostats=0"} + kShowOptions),
-      "mode=batch:recycle=0:batch_bytes=1024:zero=1\n");
+      "mode=batch:stats=0:recycle=0:batch_bytes=1024:zero=1:symbolizer=" + kOscar + "\n");
 }
 
 TEST_F(Environment, AValueCannotAddOptions) {
@@ -35,7 +35,7 @@ TEST_F(Environment, OscarIsPreloadedFirst) {
 
 TEST_F(Environment, NestingAddsNothingTwice) {
   const Words nested = kRun + Words{"--mode", "batch"} + kRun + Words{"-o", "zero"} + kRun;
-  EXPECT_EQ(Output(nested + kShowOptions), "mode=batch:zero=1\n");
+  EXPECT_EQ(Output(nested + kShowOptions), "mode=batch:zero=1:symbolizer=" + kOscar + "\n");
   EXPECT_EQ(Output(nested + kShowPreload), kLibrary + "\n");
 }
 
