@@ -18,5 +18,5 @@ add_custom_target(glibc
   COMMAND_EXPAND_LISTS VERBATIM)
 add_dependencies(glibc glibc_compile oscar_libc_runtime)
 
-install(PROGRAMS "${output}/libc.so.6" DESTINATION lib/oscar/glibc OPTIONAL)
-install(FILES "${output}/revision" DESTINATION lib/oscar/glibc OPTIONAL)
+install(PROGRAMS "${output}/libc.so.6" DESTINATION lib/oscar/glibc COMPONENT glibc OPTIONAL)
+install(FILES "${output}/revision" DESTINATION lib/oscar/glibc COMPONENT glibc OPTIONAL)

@@ -17,7 +17,10 @@ target_compile_definitions(oscar_libc_runtime PRIVATE OSCAR_IN_LIBC)
 foreach(target oscar oscar_libc_runtime)
   target_include_directories(${target} PRIVATE . include ../fork_wrapper)
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden
-                                             POSITION_INDEPENDENT_CODE ON)
+                                             POSITION_INDEPENDENT_CODE ON
+                                             INTERPROCEDURAL_OPTIMIZATION OFF)
+  # Whatever a parent project's build type, the gdb extension needs debug information.
+  target_compile_options(${target} PRIVATE -g $<$<CONFIG:>:-O2>)
   # A fork child runs without its TLS for a while, and the stack protector's canary lives there.
   target_compile_options(${target} PRIVATE -fno-stack-protector -fno-plt -U_FORTIFY_SOURCE
                          -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free
@@ -31,5 +34,16 @@ target_include_directories(oscar INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOU
                                            $<INSTALL_INTERFACE:include>)
 set_target_properties(oscar PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-install(TARGETS oscar LIBRARY DESTINATION lib)
+# A program that reaches malloc only through its libraries would otherwise lose Oscar at link time.
+target_link_options(oscar INTERFACE LINKER:--no-as-needed)
+add_library(Oscar::oscar ALIAS oscar)
+
+# LD_PRELOAD can't hold a path with a space, so `oscar run` then has the loader search this folder.
+set(alone "${PROJECT_BINARY_DIR}/lib/oscar/preload")
+add_custom_command(TARGET oscar POST_BUILD
+  COMMAND "${CMAKE_COMMAND}" -E make_directory "${alone}"
+  COMMAND "${CMAKE_COMMAND}" -E create_symlink ../../liboscar.so "${alone}/liboscar.so" VERBATIM)
+
+install(TARGETS oscar EXPORT Oscar LIBRARY DESTINATION lib)
+install(DIRECTORY "${alone}" DESTINATION lib/oscar)
 install(DIRECTORY include/oscar DESTINATION include)
