@@ -1,5 +1,5 @@
 add_library(oscar_options STATIC base/options.c base/text.c)
-target_include_directories(oscar_options PUBLIC .)
+target_include_directories(oscar_options PUBLIC . include)
 
 # Both routes compile these.
 file(GLOB layers CONFIGURE_DEPENDS base/*.c base/*.S report/*.c map/*.c threads/*.c shadow/*.c
