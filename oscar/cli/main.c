@@ -4,12 +4,14 @@
 
 #include "cli/message.h"
 #include "cli/run.h"
+#include "cli/symbolize.h"
 
 static const struct command {
   const char *name, *help;
   void (*main)(int argc, char **argv);
 } commands[] = {
     {"run", "run a program on Oscar's heap", run_main},
+    {"symbolize", "add functions, files and lines to the reports in a log", symbolize_main},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
