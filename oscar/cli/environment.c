@@ -15,9 +15,9 @@ static bool ends_with(const char *string, const char *end) {
   return length >= strlen(end) && !strcmp(string + length - strlen(end), end);
 }
 
-/* Entries for the same part of any copy of Oscar are dropped: two runtimes can't share a heap. */
-static void put_first(const char *variable, const char *separators, const char *part) {
-  char *list = layout_path(part);
+/* Takes `list`, which is one entry. Those that end in `part` are dropped, as they name the same
+ * part of some copy of Oscar, and two runtimes can't share a heap. */
+static void put_first(const char *variable, const char *separators, char *list, const char *part) {
   /* The loader has no way to quote a separator, or a token that it expands. */
   const char *special = strpbrk(list, separators);
   if (!special) special = strchr(list, '$');
@@ -29,7 +29,8 @@ static void put_first(const char *variable, const char *separators, const char *
   if (inherited && *inherited) {
     char *entries = formatted("%s", inherited);
     for (char *rest = entries, *entry; (entry = strsep(&rest, separators));) {
-      if (!ends_with(entry, part)) append(&list, ":", entry);
+      if (!ends_with(entry, part) && strcmp(entry, basename(LAYOUT_LIBRARY)) != 0)
+        append(&list, ":", entry);
     }
     free(entries);
   }
@@ -37,11 +38,23 @@ static void put_first(const char *variable, const char *separators, const char *
   free(list);
 }
 
+static void search_first(const char *folder) {
+  put_first("LD_LIBRARY_PATH", ":;", layout_path(folder), folder);
+}
+
 void environment_preload(void) {
   layout_require(LAYOUT_LIBRARY, "Oscar's library is missing");
-  put_first("LD_PRELOAD", ": ", LAYOUT_LIBRARY);
+  char *entry = layout_path(LAYOUT_LIBRARY);
+  /* LD_PRELOAD splits at a space, but the search path does not. */
+  if (strchr(entry, ' ')) {
+    layout_require(LAYOUT_LIBRARY_ALONE "/liboscar.so", "Oscar's library is missing");
+    search_first(LAYOUT_LIBRARY_ALONE);
+    free(entry);
+    entry = formatted("%s", basename(LAYOUT_LIBRARY));
+  }
+  put_first("LD_PRELOAD", ": ", entry, LAYOUT_LIBRARY);
 }
 
 void environment_use_libc(void) {
-  put_first("LD_LIBRARY_PATH", ":;", LAYOUT_GLIBC);
+  search_first(LAYOUT_GLIBC);
 }

@@ -4,6 +4,7 @@
 #define OSCAR_CLI_LAYOUT_H
 
 #define LAYOUT_LIBRARY "/lib/liboscar.so"
+#define LAYOUT_LIBRARY_ALONE "/lib/oscar/preload" /* holds only a link to it */
 #define LAYOUT_GLIBC "/lib/oscar/glibc"
 #define LAYOUT_LIBC LAYOUT_GLIBC "/libc.so.6"
 #define LAYOUT_LIBC_REVISION LAYOUT_GLIBC "/revision"

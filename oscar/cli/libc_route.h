@@ -4,6 +4,11 @@
 
 #include <stdbool.h>
 
+/* The revisions of libc6 that the patched glibc, which must exist, and a loader come from, as new
+ * strings. NULL for a loader that is not Debian's. */
+char *libc_route_built_revision(void);
+char *libc_route_revision_of(const char *loader);
+
 /* Ends the process unless the patched glibc is built, from the package revision that `loader` comes
  * from. The two share private structures, which any revision may change. */
 void libc_route_check(const char *loader);

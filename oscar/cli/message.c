@@ -29,26 +29,34 @@ void append(char **string, const char *separator, const char *more) {
   *string = longer;
 }
 
+char *escaped(const char *string) {
+  /* In pieces that fit a text even if every byte is escaped. */
+  enum { PIECE = TEXT_MAX / sizeof "\\xNN" };
+  char *line = formatted("%s", "");
+  for (const char *rest = string; *rest; rest += strnlen(rest, PIECE)) {
+    struct text piece = {0};
+    text_add_escaped(&piece, rest, strnlen(rest, PIECE));
+    append(&line, "", piece.bytes);
+  }
+  return line;
+}
+
 void say(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   char *message = formatted_list(format, arguments);
   va_end(arguments);
-
-  /* In pieces that fit a text even if every byte is escaped. */
-  enum { PIECE = TEXT_MAX / sizeof "\\xNN" };
-  char *line = NULL;
-  for (const char *rest = message; *rest; rest += strnlen(rest, PIECE)) {
-    struct text piece = {0};
-    text_add_escaped(&piece, rest, strnlen(rest, PIECE));
-    append(&line, "", piece.bytes);
-  }
+  char *line = escaped(message);
   fprintf(stderr, "oscar: %s\n", line);
   free(line);
   free(message);
 }
 
-void finish_output(void) {
+void finish_with(int status) {
   if (fflush(stdout) != 0 || ferror(stdout)) FAIL("can't write to stdout: %m");
-  exit(EXIT_SUCCESS);
+  exit(status);
+}
+
+void finish_output(void) {
+  finish_with(EXIT_SUCCESS);
 }

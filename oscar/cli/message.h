@@ -19,7 +19,11 @@ __attribute__((format(printf, 1, 2), returns_nonnull)) char *formatted(const cha
 /* Replaces the string at `*string`, which may be NULL, with a longer one. */
 void append(char **string, const char *separator, const char *more);
 
-/* Exits successfully, unless stdout could not be written. */
+/* A new string, with control characters spelled as \xNN. */
+char *escaped(const char *string);
+
+/* These exit with the status, or successfully, unless stdout could not be written. */
+_Noreturn void finish_with(int status);
 _Noreturn void finish_output(void);
 
 #endif

@@ -19,15 +19,15 @@ static struct options parse(const char *list, const char *origin) {
 }
 
 void option_list_add(char **list, const char *item) {
-  char *escaped = formatted("%*s", 2 * (int)strlen(item), "");
-  char *end = escaped;
+  char *quoted = formatted("%*s", 2 * (int)strlen(item), "");
+  char *end = quoted;
   for (; *item; item++) {
     if (strchr("\\:\n", *item) || (!item[1] && strchr(" \t\r", *item))) *end++ = '\\';
     *end++ = *item;
   }
   *end = '\0';
-  append(list, ":", escaped);
-  free(escaped);
+  append(list, ":", quoted);
+  free(quoted);
 }
 
 static char *item_of(const struct options *options, const struct option_spec *spec) {

@@ -21,7 +21,7 @@ TEST_F(Installation, RunsThroughASymbolicLink) {
 }
 
 TEST_F(Installation, PrefixThatTheLoaderWouldMisreadIsRefused) {
-  for (const std::string special : {" ", ":", "$"}) {
+  for (const std::string special : {":", "$"}) {
     ExpectFailure({CopyOscar("a" + special + "LIB"), "run", "true"}, 125,
                   "because it contains '" + special + "'");
   }
