@@ -7,7 +7,7 @@
 #include "base/os.h"
 #include "heap/arena.h"
 #include "heap/batch.h"
-#include "heap/cache.h"
+#include "heap/start.h"
 #include "pool/memory.h"
 #include "rebuild.h"
 #include "report/output.h"
@@ -23,7 +23,7 @@ enum { RSEQ_BYTES_MIN = 32 };
 static void become_child(void) {
   os_pid = OS_CALL(SYS_getpid, 0);
   signals_after_fork();
-  caches_after_fork();
+  heap_after_fork();
   output_after_fork();
   pagemap_after_fork();
 }

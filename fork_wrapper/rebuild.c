@@ -71,6 +71,7 @@ static void install_guards(struct revoker *revoker) {
 
 static void revoke_dead(struct view *view, void *argument) {
   struct revoker *revoker = argument;
+  view_keep_out_of_cores(view);
   if (view->region.tainted) restore_protections(view->region.start, view->pages * PAGE);
   if (view->split) {
     quota_count(1 - view->mappings, 0);

@@ -13,7 +13,7 @@ scratch=$(mktemp -d "$output/link.XXXXXX")
 trap 'rm -r "$scratch"' EXIT
 
 # The runtime's internal names become local, so that none can clash with one of glibc's.
-ld -r -o "$scratch/runtime.o" "$@"
+ld -r -o "$scratch/runtime.o" "$@" "$(gcc -print-file-name=libgcc_eh.a)"
 readelf --wide --syms "$scratch/runtime.o" |
   awk '$5 ~ /GLOBAL|WEAK/ && $7 != "UND" && ($6 == "DEFAULT" || $8 ~ /^oscar_/) { print $8 }' \
     >"$scratch/public"

@@ -1,11 +1,11 @@
-add_library(oscar_options STATIC base/options.c base/text.c)
+add_library(oscar_options STATIC base/config.c base/options.c base/rules.c base/text.c base/words.c)
 target_include_directories(oscar_options PUBLIC . include)
 
 # Both routes compile these.
 file(GLOB layers CONFIGURE_DEPENDS base/*.c base/*.S report/*.c map/*.c threads/*.c shadow/*.c
      sweep/*.c heap/*.c pool/*.c fault/*.c ../fork_wrapper/*.c)
 file(GLOB entry_points CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" preload/*.c)
-set(preload_only blocking.c jemalloc.c new.c route_preload.c)
+set(preload_only blocking.c buffers.c jemalloc.c mallctl.c new.c route_preload.c)
 list(TRANSFORM preload_only PREPEND preload/)
 list(REMOVE_ITEM entry_points ${preload_only} preload/route_libc.c)
 
@@ -29,7 +29,7 @@ endforeach()
 
 # Loaded late, it would split the heap in two, so dlopen is refused.
 target_link_options(oscar PRIVATE LINKER:-z,now,-z,relro,-z,defs,-z,initfirst,-z,nodlopen,-z,nodelete
-                    LINKER:--hash-style=gnu)
+                    LINKER:--hash-style=gnu -static-libgcc)
 target_include_directories(oscar INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:include>)
 set_target_properties(oscar PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

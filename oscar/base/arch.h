@@ -96,6 +96,13 @@ INLINE bool arch_context_wrote(const ucontext_t *context) {
   return context->uc_mcontext.gregs[REG_ERR] & 2;
 }
 
+/* Makes the context raise SIGTRAP after one instruction, or not. */
+INLINE void arch_context_step(ucontext_t *context, bool on) {
+  enum { TRAP_FLAG = 0x100 };
+  greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
+  *flags = on ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
+}
+
 /* Whether the signal came as a system call returned `result`. The instruction leaves its return
  * address in rcx. */
 INLINE bool arch_context_returned(const ucontext_t *context, long result) {

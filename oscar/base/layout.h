@@ -12,6 +12,7 @@ enum area {
   AREA_SLAB_PLACES, /* heap/shared_slab.h */
   AREA_POOL_TABLE,  /* pool/memory.h */
   AREA_LEDGER,      /* map/ledger.h */
+  AREA_HISTORY,     /* report/history.h */
   AREA_META,        /* base/meta.h */
   AREA_UNITS,       /* map/units.h */
   AREA_USED_UNITS,  /* heap/private_slab.h */

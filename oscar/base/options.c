@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/words.h"
+
 const struct option_spec option_specs[] = {
 #define OPTION(type, name, initial, values, help) \
   {OPTION_##type, offsetof(struct options, name), #name, initial, values, help},
@@ -11,47 +13,6 @@ const struct option_spec option_specs[] = {
 const size_t option_spec_count = sizeof option_specs / sizeof *option_specs;
 
 struct options oscar_options;
-
-enum { QUOTE_MAX = 80 };
-
-struct slice {
-  const char *at;
-  size_t length;
-};
-
-static struct slice slice_of(const char *string) {
-  return (struct slice){string, strlen(string)};
-}
-
-static bool is_blank(char c) {
-  return c == ' ' || c == '\t' || c == '\r';
-}
-
-static bool ends_in_escape(struct slice s) {
-  size_t backslashes = 0;
-  while (backslashes + 1 < s.length && s.at[s.length - 2 - backslashes] == '\\') backslashes++;
-  return backslashes % 2;
-}
-
-static struct slice trim(struct slice s) {
-  while (s.length && is_blank(*s.at)) s.at++, s.length--;
-  while (s.length && is_blank(s.at[s.length - 1]) && !ends_in_escape(s)) s.length--;
-  return s;
-}
-
-/* The locale is not set up when malloc first runs, so this stands in for tolower. */
-static int fold(char c) {
-  if (c == '-') return '_';
-  return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
-static bool same_word(struct slice a, struct slice b) {
-  if (a.length != b.length) return false;
-  for (size_t i = 0; i < a.length; i++) {
-    if (fold(a.at[i]) != fold(b.at[i])) return false;
-  }
-  return true;
-}
 
 /* Word number `index` of a list like "a|b|c"; empty past the end. */
 static struct slice word_at(const char *words, uint64_t index) {
@@ -63,7 +24,7 @@ static struct slice word_at(const char *words, uint64_t index) {
 
 static bool parse_choice(const char *words, struct slice value, uint64_t *index) {
   for (*index = 0; word_at(words, *index).length; ++*index) {
-    if (same_word(word_at(words, *index), value)) return true;
+    if (words_equal(word_at(words, *index), value)) return true;
   }
   return false;
 }
@@ -77,9 +38,9 @@ static bool parse_number(struct slice value, enum option_type type, uint64_t *nu
     }
   }
   if (!i) return false;
-  struct slice unit = trim((struct slice){value.at + i, value.length - i});
+  struct slice unit = words_trim((struct slice){value.at + i, value.length - i});
   if (!unit.length) return true;
-  if (type != OPTION_BYTES) return same_word(unit, slice_of("%"));
+  if (type != OPTION_BYTES) return words_equal(unit, slice_of("%"));
   uint64_t index;
   return parse_choice("k|kb|kib|m|mb|mib|g|gb|gib|t|tb|tib", unit, &index) &&
          !__builtin_mul_overflow(*number, 1024ULL << (index / 3 * 10), number);
@@ -123,20 +84,14 @@ static bool set(struct options *options, const struct option_spec *spec, struct 
 
 static const struct option_spec *find(struct slice key) {
   for (size_t i = 0; i < option_spec_count; i++) {
-    if (same_word(key, slice_of(option_specs[i].name))) return &option_specs[i];
+    if (words_equal(key, slice_of(option_specs[i].name))) return &option_specs[i];
   }
   return NULL;
 }
 
-static void quote(struct text *error, struct slice s) {
-  text_add(error, "'");
-  text_add_escaped(error, s.at, s.length < QUOTE_MAX ? s.length : QUOTE_MAX);
-  text_add(error, s.length > QUOTE_MAX ? "...'" : "'");
-}
-
 static void explain_key(struct text *error, struct slice key) {
   text_add(error, "unknown option ");
-  quote(error, key);
+  words_quote(error, key);
   for (size_t i = 0; i < option_spec_count; i++) {
     text_add(error, i ? ", " : "; valid options are ");
     text_add(error, option_specs[i].name);
@@ -145,7 +100,7 @@ static void explain_key(struct text *error, struct slice key) {
 
 static void explain_value(struct text *error, const struct option_spec *spec, struct slice value) {
   text_add(error, "bad value ");
-  quote(error, value);
+  words_quote(error, value);
   text_add(error, " for option '");
   text_add(error, spec->name);
   text_add(error, "'; valid values are ");
@@ -158,33 +113,38 @@ static void explain_value(struct text *error, const struct option_spec *spec, st
   }
 }
 
-static bool apply(struct options *options, struct slice item, struct text *error) {
+const struct option_spec *options_apply(struct options *options, struct slice item,
+                                        struct text *error) {
   size_t equals = 0;
   while (equals < item.length && item.at[equals] != '=') equals++;
-  struct slice key = trim((struct slice){item.at, equals});
+  struct slice key = words_trim((struct slice){item.at, equals});
   const struct option_spec *spec = find(key);
   if (!spec) {
     explain_key(error, key);
-    return false;
+    return NULL;
   }
   struct slice value = slice_of(spec->type == OPTION_FLAG ? "1" : "");
   if (equals < item.length) {
-    value = trim((struct slice){item.at + equals + 1, item.length - equals - 1});
+    value = words_trim((struct slice){item.at + equals + 1, item.length - equals - 1});
   }
-  if (set(options, spec, value)) return true;
+  if (set(options, spec, value)) return spec;
   explain_value(error, spec, value);
-  return false;
+  return NULL;
 }
 
 bool options_parse(struct options *options, const char *list, struct text *error) {
   for (size_t i = 0; i < option_spec_count; i++) {
     set(options, &option_specs[i], slice_of(option_specs[i].initial));
   }
+  return options_apply_list(options, list, error);
+}
+
+bool options_apply_list(struct options *options, const char *list, struct text *error) {
   while (list && *list) {
     const char *end = list;
     while (*end && *end != ':' && *end != '\n') end += *end == '\\' && end[1] ? 2 : 1;
-    struct slice item = trim((struct slice){list, end - list});
-    if (item.length && !apply(options, item, error)) return false;
+    struct slice item = words_trim((struct slice){list, end - list});
+    if (item.length && !options_apply(options, item, error)) return false;
     list = *end ? end + 1 : end;
   }
   return true;
@@ -193,4 +153,18 @@ bool options_parse(struct options *options, const char *list, struct text *error
 void options_describe_choice(struct text *out, const char *name, uint64_t index) {
   struct slice word = word_at(find(slice_of(name))->values, index);
   text_add_escaped(out, word.at, word.length);
+}
+
+bool options_settle(struct options *options, struct text *error) {
+  if (options->debug) options->history = HISTORY_STACKS;
+  bool unshadowed = options->mode == MODE_QUARANTINE || options->mode == MODE_OFF;
+  if (options->require == REQUIRE_TRAP && unshadowed) {
+    text_add(error, "require=trap can't be met with mode=");
+    options_describe_choice(error, "mode", options->mode);
+  } else if (options->zero && (*options->suppressions || options->on_error == ON_ERROR_CONTINUE)) {
+    text_add(error, "zero=1 wipes the objects that ");
+    text_add(error, *options->suppressions ? "suppressions" : "on_error=continue");
+    text_add(error, " would keep intact");
+  }
+  return !error->length;
 }

@@ -1,5 +1,5 @@
 /* Owns the options: their table, their parser and the values in force. It needs no allocation and
- * no other part of the runtime but text.h, so the `oscar` command links it too.
+ * no other part of the runtime but text.h and words.h, so the `oscar` command links it too.
  *
  * `oscar_options` is written once, at start-up, before a second thread can exist. */
 #ifndef OSCAR_BASE_OPTIONS_H
@@ -50,6 +50,16 @@ extern struct options oscar_options;
  * key is an underscore, a bare flag means 1, and the last value wins. On a bad item, returns false
  * with a message in `error` that names it and what is valid. `list` may be NULL. */
 bool options_parse(struct options *options, const char *list, struct text *error);
+
+/* The same without the defaults. */
+bool options_apply_list(struct options *options, const char *list, struct text *error);
+
+/* The same for one item. Returns the option that it set, or NULL. */
+const struct option_spec *options_apply(struct options *options, struct slice item,
+                                        struct text *error);
+
+/* Once all are set: adds what they imply. False, with a message, if they contradict each other. */
+bool options_settle(struct options *options, struct text *error);
 
 /* Appends the word of choice number `index` of the option called `name`. */
 void options_describe_choice(struct text *out, const char *name, uint64_t index);

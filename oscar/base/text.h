@@ -14,6 +14,16 @@ struct text {
   char bytes[TEXT_MAX];
 };
 
+/* Some of another's bytes. */
+struct slice {
+  const char *at;
+  size_t length;
+};
+
+static inline struct slice slice_of(const char *string) {
+  return (struct slice){string, __builtin_strlen(string)};
+}
+
 void text_add(struct text *text, const char *string);
 void text_add_number(struct text *text, uint64_t number);
 void text_add_address(struct text *text, uintptr_t address);

@@ -1,18 +1,61 @@
 #include "fault/fault.h"
 
 #include "base/arch.h"
+#include "fault/resume.h"
 #include "heap/heap.h"
+#include "heap/origin.h"
+#include "heap/resident.h"
+#include "report/unwind.h"
 #include "threads/signals.h"
 
-static bool claim(const siginfo_t *info, const ucontext_t *context) {
-  if (info->si_code != SEGV_MAPERR && info->si_code != SEGV_ACCERR) return false;
-  uintptr_t address = (uintptr_t)info->si_addr;
+enum { ROW_BYTES = 16 };
+
+static void recall(struct object object, uintptr_t address, struct object_past *past) {
+  for (int event = 0; event < EVENT_COUNT; event++) past->traces[event] = origin_of(object, event);
+  if (!oscar_options.debug || object.state != OBJECT_FREED || !object.shadowed) return;
+  size_t offset = address - object.start;
+  if (offset >= object.size || offset < sizeof past->bytes) offset = 0;
+  past->byte_offset = align_down(offset, ROW_BYTES);
+  size_t count = min_size(object.size - past->byte_offset, sizeof past->bytes);
+  if (resume_peek(object, past->byte_offset, past->bytes, count)) past->byte_count = count;
+}
+
+static enum verdict judge_access(uintptr_t address, ucontext_t *context) {
   struct object object = heap_describe(address);
-  if (object.state != OBJECT_FREED && object.state != OBJECT_FORGOTTEN) return false;
-  report_use_after_free(address, arch_context_wrote(context), object);
-  return true;
+  if (object.state != OBJECT_FREED && object.state != OBJECT_FORGOTTEN) return FAULT_FOREIGN;
+  bool survived = oscar_options.on_error == ON_ERROR_CONTINUE && object.state == OBJECT_FREED &&
+                  resume_begin(object, context);
+  if (!survived && resume_is_stepping()) resume_end(context);
+  report_use_after_free(address, object, context, survived);
+  return survived ? FAULT_SETTLED : FAULT_FATAL;
+}
+
+static void tick(void) {
+  if (self_is_busy() || self.state & THREAD_ASLEEP) {
+    resident_countdown = 0;
+    return;
+  }
+  critical_enter();
+  resident_check();
+  critical_leave();
+}
+
+static enum verdict judge(const siginfo_t *info, ucontext_t *context) {
+  if (resident_is_tick(info)) return tick(), FAULT_SETTLED;
+  if (info->si_code <= 0) return FAULT_FOREIGN;
+  unwind_recover(context);
+  bool is_access =
+      info->si_signo == SIGSEGV && (info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR);
+  enum verdict verdict =
+      is_access ? judge_access((uintptr_t)info->si_addr, context) : FAULT_FOREIGN;
+  if (verdict != FAULT_FOREIGN || !resume_is_stepping()) return verdict;
+  resume_end(context);
+  return info->si_signo == SIGTRAP && info->si_code == TRAP_TRACE ? FAULT_SETTLED : FAULT_FOREIGN;
 }
 
 void fault_start(void) {
-  signals_start(claim);
+  static const struct report_host host = {signals_block_handled, recall};
+  report_start(&host);
+  signals_start(judge);
+  if (oscar_options.on_error == ON_ERROR_CONTINUE) signals_keep(SIGTRAP);
 }

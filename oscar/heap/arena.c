@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "heap/batch.h"
 #include "heap/lane.h"
+#include "heap/linger.h"
 #include "heap/pressure.h"
 #include "report/counters.h"
 #include "shadow/mark.h"
@@ -93,17 +94,23 @@ void *arena_alloc(size_t size, size_t room, size_t alignment, long *error) {
 
 /* ---- Freeing ---- */
 
-void arena_bury(struct view *view, size_t page) {
-  struct arena *arena = &arenas[view->arena];
+void arena_mark_dead(struct view *view, size_t page) {
   struct entry entry = view->entries[page];
-  size_t pages = entry_pages(entry);
   if (entry.state == SHADOW_HELD) {
+    struct arena *arena = &arenas[view->arena];
     view->held--;
     view->unrevoked = (uint16_t)min_size(view->unrevoked, view->held);
     arena->held--;
     arena->held_bytes -= arena_usable_size(view, entry.size);
   }
   view->entries[page].state = SHADOW_DEAD;
+}
+
+void arena_bury(struct view *view, size_t page) {
+  struct arena *arena = &arenas[view->arena];
+  struct entry entry = view->entries[page];
+  size_t pages = entry_pages(entry);
+  arena_mark_dead(view, page);
   view->objects--;
   view->waste += (uint16_t)pages;
   RELAXED_STORE(arena->waste, RELAXED_LOAD(arena->waste) + pages);
@@ -140,6 +147,7 @@ static bool destroy(struct view *view, bool refresh) {
 bool arena_settle(struct view *view) {
   struct lane *lane = lane_of(view);
   if (view->objects != view->held || view == lane->current) return false;
+  if (linger_is_on() && view->slab && view->held > view->unrevoked) return false;
   bool worth_moving = view->held > view->pages / 16 && view->slab && view->slab == lane->slab;
   return destroy(view, worth_moving);
 }
@@ -161,7 +169,7 @@ static void hold(struct arena *arena, struct view *view, size_t page) {
 
 static void revoke_now(struct arena *arena, struct view *view, size_t page) {
   if (LIKELY(revoke_object(view, page, arena_lock(arena)))) {
-    arena_bury(view, page);
+    (linger_is_on() ? linger_bury : arena_bury)(view, page);
   } else {
     hold(arena, view, page);
     view->unrevoked++;
@@ -185,11 +193,12 @@ INLINE struct arena *enter_owner(struct view *view, uintptr_t address, size_t *p
   return NULL;
 }
 
-bool arena_free(struct view *view, uintptr_t address) {
+bool arena_free(struct view *view, uintptr_t address, trace_id trace) {
   size_t page;
   struct arena *arena = enter_owner(view, address, &page);
   if (!arena) return false;
   size_t bytes = arena_usable_size(view, view->entries[page].size);
+  view_note(view, page, EVENT_FREED, trace);
   arena->frees++;
   arena->live_bytes -= bytes;
   /* A private page reads as zeros while its guard goes in, so it is revoked before free returns. */
@@ -203,6 +212,7 @@ bool arena_free(struct view *view, uintptr_t address) {
   } else {
     revoke_now(arena, view, page);
   }
+  if (linger_is_on()) linger_trim(arena);
   unlock(arena_lock(arena));
   return true;
 }

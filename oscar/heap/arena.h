@@ -53,7 +53,7 @@ INLINE enum lock arena_lock(const struct arena *arena) {
 void *arena_alloc(size_t size, size_t room, size_t alignment, long *error);
 
 /* `view` is what region_at gave for `address`. False if no live object starts there. */
-MUST_USE bool arena_free(struct view *view, uintptr_t address);
+MUST_USE bool arena_free(struct view *view, uintptr_t address, trace_id trace);
 
 /* Changes the size of a live object without moving it, if its shadow keeps the same pages. */
 MUST_USE bool arena_resize(struct view *view, uintptr_t address, size_t size);
@@ -66,7 +66,7 @@ INLINE size_t arena_usable_size(const struct view *view, size_t size) {
 /* Returns unused memory to the system. True if there was any. */
 bool arenas_trim(void);
 
-/* ---- For batch.c and recycle.c, with the arena locked or the world stopped ---- */
+/* ---- For batch.c, linger.c and recycle.c, with the arena locked or the world stopped ---- */
 
 INLINE struct lane *lane_of(const struct view *view) {
   return &arenas[view->arena].lanes[view->lane];
@@ -76,7 +76,10 @@ INLINE bool slab_is_roomy(const struct shared_slab *slab) {
   return !slab || is_linked(&slab->roomy);
 }
 
-/* Releases the slot of a dying or held object that nothing can reach now. */
+/* For a dying or held object that has been revoked. */
+void arena_mark_dead(struct view *view, size_t page);
+
+/* The same, and releases the slot of an object that nothing can reach now. */
 void arena_bury(struct view *view, size_t page);
 
 /* Destroys the view if it has no live object and is not in use. True if it did. */

@@ -1,10 +1,11 @@
 #include "heap/batch.h"
 
+#include "heap/linger.h"
 #include "heap/pressure.h"
 #include "shadow/revoke.h"
 
 void batch_revoke_held(struct view *view) {
-  if (LIKELY(revoke_held(view, arena_bury))) return;
+  if (LIKELY(revoke_held(view, linger_is_on() ? linger_bury : arena_bury))) return;
   size_t mean_size = arenas[view->arena].held_bytes / arenas[view->arena].held;
   for (; view->unrevoked < view->held; view->unrevoked++) pressure_note_unrevoked(mean_size);
 }

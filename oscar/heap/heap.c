@@ -9,8 +9,12 @@
 #include "heap/cache.h"
 #include "heap/collector.h"
 #include "heap/large.h"
+#include "heap/linger.h"
+#include "heap/origin.h"
 #include "heap/private_slab.h"
+#include "heap/resident.h"
 #include "report/counters.h"
+#include "report/suppressions.h"
 #include "shadow/lone.h"
 #include "shadow/quota.h"
 #include "threads/self.h"
@@ -20,6 +24,7 @@ enum { TRIES = 8 };
 /* ---- Allocating ---- */
 
 static void *alloc_in_view(struct request request, size_t room, long *error) {
+  if (UNLIKELY(RELAXED_LOAD(resident_is_full))) return *error = -E2BIG, NULL;
   void *object = arena_alloc(request.size, room, request.alignment, error);
   bool shared = room <= SHARED_SIZE_MAX && request.alignment < PAGE;
   if (object && request.zeroed && shared) memset(object, 0, granules_for(request.size) * GRANULE);
@@ -29,7 +34,9 @@ static void *alloc_in_view(struct request request, size_t room, long *error) {
 static void *alloc_shadowed(struct request request, size_t room, long *error) {
   size_t size = request.size;
   if (UNLIKELY(!heap_is_hooked) && size < CLASS_LIMIT) return NULL;
-  if (size <= SHARED_SIZE_MAX && request.alignment <= SHARED_SIZE_MAX) {
+  /* A guard discards a private page, so page-aligned objects can linger only as large ones. */
+  size_t alignment_max = linger_is_on() ? PAGE / 2 : SHARED_SIZE_MAX;
+  if (size <= SHARED_SIZE_MAX && request.alignment <= alignment_max) {
     return alloc_in_view(request, min_size(room, SHARED_SIZE_MAX), error);
   }
   bool fits_view = size <= SHADOW_SIZE_MAX && request.alignment <= SHADOW_SIZE_MAX;
@@ -58,12 +65,21 @@ static void *alloc_if_chosen(struct request request, size_t room, long *error) {
 static void *alloc_once(struct request request, size_t room, bool last_try) {
   long error = 0;
   critical_enter();
-  void *object = oscar_options.mode == MODE_QUARANTINE ? alloc_if_chosen(request, room, &error)
-                                                       : alloc_shadowed(request, room, &error);
+  resident_note_call();
+  void *object = NULL;
+  if (LIKELY(!*oscar_options.suppressions) || !suppressions_match(request.site)) {
+    object = oscar_options.mode == MODE_QUARANTINE ? alloc_if_chosen(request, room, &error)
+                                                   : alloc_shadowed(request, room, &error);
+  }
+  if (object) {
+    origin_note((uintptr_t)object, EVENT_ALLOCATED, history_record(request.site, request.family));
+  }
   /* A sweep that is due may make a shadow possible, so that comes before falling back. */
   if (!object && (!error || last_try || !(pressure & PRESSURE_VIEWS))) {
     size_t size = room < CLASS_LIMIT ? (request.size + room) / 2 : request.size;
-    object = cache_alloc(size, request.alignment);
+    bool forbidden = error && oscar_options.require == REQUIRE_TRAP;
+    object = forbidden ? NULL : cache_alloc(size, request.alignment);
+    if (forbidden) quota_explain(error);
     if (object && error) counters_note_fallback(quota_explain(error));
     if (!object) {
       large_make_way(SIZE_MAX);
@@ -95,25 +111,42 @@ void *heap_alloc(struct request request) {
 
 /* ---- Freeing ---- */
 
-static bool free_shadowed(struct region *region, uintptr_t address) {
-  if (region->kind == REGION_LARGE) return large_free(region, address);
+static bool free_shadowed(struct region *region, uintptr_t address, uintptr_t site) {
+  trace_id trace = history_record(site, FAMILY_MALLOC);
+  if (region->kind == REGION_LARGE) return large_free(region, address, trace);
   if (region->kind != REGION_VIEW) return false;
-  if (oscar_options.mode != MODE_QUARANTINE) return arena_free((struct view *)region, address);
+  struct view *view = (struct view *)region;
+  if (oscar_options.mode != MODE_QUARANTINE) return arena_free(view, address, trace);
   uint64_t began = os_now();
-  bool freed = arena_free((struct view *)region, address);
+  bool freed = arena_free(view, address, trace);
   budget_charge_free(began);
   return freed;
 }
 
-void heap_free(void *object) {
+static void check_release(uintptr_t address, struct release release) {
+  if (oscar_options.check_delete) origin_check(heap_describe(address), address, release);
+}
+
+static void free_unchecked(uintptr_t address, uintptr_t site) {
   heap_enroll();
-  uintptr_t address = (uintptr_t)object;
   critical_enter();
   struct region *region = region_at(address);
-  bool freed = region ? free_shadowed(region, address) : cache_free(address);
+  bool freed = region ? free_shadowed(region, address, site) : cache_free(address);
+  resident_note_call();
   critical_leave();
-  if (UNLIKELY(!freed)) report_bad_free(address, heap_describe(address));
+  if (UNLIKELY(!freed)) report_refused_free(address, heap_describe(address), site);
   collector_poll();
+}
+
+void heap_release(void *object, struct release release) {
+  check_release((uintptr_t)object, release);
+  free_unchecked((uintptr_t)object, release.site);
+}
+
+void heap_free(void *object, uintptr_t site) {
+  if (UNLIKELY(oscar_options.debug))
+    check_release((uintptr_t)object, (struct release){.site = site});
+  free_unchecked((uintptr_t)object, site);
 }
 
 /* ---- Existing objects ---- */
@@ -151,13 +184,15 @@ size_t heap_good_size(size_t size, size_t alignment) {
   return granules_for(size) * GRANULE;
 }
 
-static void *resize(void *object, size_t usable, size_t size, bool may_move) {
+/* It may move only for a `site`. */
+static void *resize(void *object, size_t usable, size_t size, uintptr_t site) {
   struct region *region = region_at((uintptr_t)object);
   if (!region) return size <= usable && (size >= usable / 2 || usable < 64) ? object : NULL;
   if (size >= LAYOUT_BYTES) return NULL;
   critical_enter();
   if (region->kind == REGION_LARGE) {
-    object = size > SHARED_SIZE_MAX / 2 ? large_resize(region, size, may_move) : NULL;
+    trace_id trace = history_record(site, FAMILY_MALLOC);
+    object = size > SHARED_SIZE_MAX / 2 ? large_resize(region, size, site, trace) : NULL;
   } else if (!arena_resize((struct view *)region, (uintptr_t)object, size)) {
     object = NULL;
   }
@@ -166,13 +201,16 @@ static void *resize(void *object, size_t usable, size_t size, bool may_move) {
 }
 
 bool heap_resize_in_place(void *object, size_t size) {
-  return resize(object, heap_usable_size(object), size, false);
+  return resize(object, heap_usable_size(object), size, 0);
 }
 
 void *heap_realloc(void *object, struct request request) {
   size_t usable = heap_usable_size(object), size = request.size;
-  if ((uintptr_t)object % request.alignment == 0) {
-    void *resized = resize(object, usable, size, request.alignment <= CHUNK);
+  if (UNLIKELY(oscar_options.debug)) {
+    check_release((uintptr_t)object, (struct release){.site = request.site});
+  } else if ((uintptr_t)object % request.alignment == 0) {
+    bool may_move = request.alignment <= CHUNK && !linger_is_on();
+    void *resized = resize(object, usable, size, may_move ? request.site : 0);
     if (resized) return resized;
   }
   /* An object that grows by small steps will probably take more. */
@@ -180,7 +218,7 @@ void *heap_realloc(void *object, struct request request) {
   void *moved = alloc(request, room);
   if (!moved) return size <= usable && (uintptr_t)object % request.alignment == 0 ? object : NULL;
   memcpy(moved, object, min_size(usable, size));
-  if (!cache_try_free(object)) heap_free(object);
+  if (!cache_try_free(object)) free_unchecked((uintptr_t)object, request.site);
   return moved;
 }
 

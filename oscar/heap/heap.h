@@ -16,12 +16,14 @@ struct request {
   size_t alignment; /* a power of two, at least GRANULE */
   bool zeroed;
   uintptr_t site; /* the caller's return address */
+  enum family family;
 };
 
 /* NULL if nothing can be had. */
 void *heap_alloc(struct request request);
 
-void heap_free(void *object);
+void heap_free(void *object, uintptr_t site);
+void heap_release(void *object, struct release release);
 
 /* Returns the object's address, or NULL with the object as it was. */
 __attribute__((nonnull)) void *heap_realloc(void *object, struct request request);

@@ -5,6 +5,7 @@
 #include "base/lock.h"
 #include "base/meta.h"
 #include "base/os.h"
+#include "heap/linger.h"
 #include "heap/pressure.h"
 #include "report/counters.h"
 #include "shadow/mark.h"
@@ -164,7 +165,8 @@ static void *enlist(struct large *block, size_t size, bool is_new) {
 static struct large *delist(struct region *region, uintptr_t address, enum large_state state) {
   struct large *block = (struct large *)region;
   lock(LOCK_LARGE);
-  bool valid = region->start == address && region_at(address) == region && is_linked(&region->link);
+  bool valid = region->start == address && region_at(address) == region &&
+               is_linked(&region->link) && block->state == LARGE_LIVE;
   if (valid) {
     block->state = state;
     list_remove(&region->link);
@@ -197,13 +199,23 @@ void *large_alloc(size_t size, size_t room, size_t alignment, bool zeroed, long 
   return enlist(block, size, true);
 }
 
-bool large_free(struct region *region, uintptr_t address) {
+size_t large_mapped_bytes(const struct region *region) {
+  return ((const struct large *)region)->mapped;
+}
+
+void large_discard(struct region *region) {
+  unmap_block((struct large *)region);
+}
+
+bool large_free(struct region *region, uintptr_t address, trace_id trace) {
   struct large *block = delist(region, address, LARGE_FREED);
   if (!block) return false;
   counters.frees++;
+  region->traces[EVENT_FREED] = trace;
+  if (linger_is_on() && linger_keep_large(region, block->mapped)) return true;
   long error;
   struct large *spare = NULL;
-  if (block->mapped <= SPARE_SIZE_MAX && !region->tainted) {
+  if (block->mapped <= SPARE_SIZE_MAX && !region->tainted && !linger_is_on()) {
     spare = new_block((struct source){address, block->mapped, block->mapped}, 0, CHUNK, &error);
   }
   if (spare) {
@@ -215,7 +227,7 @@ bool large_free(struct region *region, uintptr_t address) {
   return true;
 }
 
-void *large_resize(struct region *region, size_t size, bool may_move) {
+void *large_resize(struct region *region, size_t size, bool may_move, trace_id trace) {
   /* The program may have split the mapping, and the ledger would not follow a move. */
   struct large *block = region->tainted ? NULL : delist(region, region->start, LARGE_LIVE);
   if (!block) return NULL;
@@ -238,6 +250,7 @@ void *large_resize(struct region *region, size_t size, bool may_move) {
     return NULL;
   }
   block->state = LARGE_FREED;
+  region->traces[EVENT_FREED] = moved->region.traces[EVENT_ALLOCATED] = trace;
   counters.frees++;
   mark_retire(region);
   return enlist(moved, size, true);
@@ -253,6 +266,7 @@ struct object large_describe(const struct region *region, uintptr_t address) {
 }
 
 void large_scan(void) {
+  linger_scan_large();
   LIST_EACH (&live, struct large, region.link, block) {
     (block->region.tainted ? foreign_scan : foreign_scan_open)(
         block->region.start, block->region.start + large_usable_size(block->size));

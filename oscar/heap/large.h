@@ -13,10 +13,14 @@
 void *large_alloc(size_t size, size_t room, size_t alignment, bool zeroed, long *error);
 
 /* `region` is what region_at gave for `address`. False if no live object starts there. */
-MUST_USE bool large_free(struct region *region, uintptr_t address);
+MUST_USE bool large_free(struct region *region, uintptr_t address, trace_id trace);
+
+/* For linger.c, about a freed object that it keeps. They take no lock. */
+size_t large_mapped_bytes(const struct region *region);
+void large_discard(struct region *region);
 
 /* Resizes a live object without copying it. Returns its address, or NULL if nothing was done. */
-void *large_resize(struct region *region, size_t size, bool may_move);
+void *large_resize(struct region *region, size_t size, bool may_move, trace_id trace);
 
 INLINE size_t large_usable_size(size_t size) {
   return align_up(max_size(size, 1), PAGE);

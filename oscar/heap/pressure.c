@@ -70,6 +70,13 @@ void pressure_note_freed(size_t bytes) {
 }
 
 void pressure_note_unrevoked(size_t bytes) {
+  /* free has no way to fail. */
+  if (oscar_options.require == REQUIRE_TRAP) {
+    os_fatal(
+        "require=trap, but there are no mappings to spare for revoking a shadow (see "
+        "vm.max_map_count)",
+        0);
+  }
   counters.unrevoked++;
   report_notice(NOTICE_UNREVOKED);
   freed += bytes;

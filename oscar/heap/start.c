@@ -2,47 +2,20 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/batch.h"
-#include "report/counters.h"
+#include "heap/resident.h"
+#include "heap/settings.h"
 #include "report/output.h"
-#include "threads/self.h"
-
-enum { EXIT_BAD_OPTIONS = 125 };
-
-extern void *__libc_stack_end;
+#include "report/suppressions.h"
+#include "report/symbolizer.h"
+#include "threads/registry.h"
 
 bool heap_is_hooked;
 static bool started;
 static pthread_key_t exit_key;
-
-/* libc may not have set `environ` yet, so read what the kernel put on the stack: the count of the
- * arguments, the arguments, and the environment. */
-static char *const *arguments(void) {
-  return (char *const *)__libc_stack_end + 1;
-}
-
-static const char *find_options(void) {
-  static const char prefix[] = "OSCAR_OPTIONS=";
-  if (!__libc_stack_end || getauxval(AT_SECURE)) return NULL;
-  for (char *const *entry = arguments() + *(const long *)__libc_stack_end + 1; *entry; entry++) {
-    if (strncmp(*entry, prefix, sizeof prefix - 1) == 0) return *entry + sizeof prefix - 1;
-  }
-  return NULL;
-}
-
-static _Noreturn void refuse_options(const struct text *reason) {
-  struct text line = {0};
-  text_add(&line, "oscar: OSCAR_OPTIONS: ");
-  text_add(&line, reason->bytes);
-  *oscar_options.log = '\0';
-  output_report(&line);
-  _exit(EXIT_BAD_OPTIONS);
-}
 
 static void on_thread_exit(void *unused) {
   (void)unused;
@@ -50,6 +23,7 @@ static void on_thread_exit(void *unused) {
   local.ended = true;
   cache_release();
   batch_flush_all();
+  if (sandbox_permits(SYS_timer_delete, OS_ARGS(0))) resident_stop_timer();
   critical_leave();
 }
 
@@ -57,23 +31,25 @@ void heap_start(void) {
   if (started) return;
   started = true;
   os_pid = OS_CALL(SYS_getpid, 0);
-  struct text reason = {0};
-  if (!options_parse(&oscar_options, find_options(), &reason)) refuse_options(&reason);
-  counters_start(__libc_stack_end && *arguments() ? *arguments() : "");
+  settings_read();
   long error = output_start();
   if (error) {
+    struct text reason = {0};
     text_add(&reason, "can't open the log '");
     text_add_escaped(&reason, oscar_options.log, strlen(oscar_options.log));
     text_add(&reason, "', so lines go to stderr: ");
     text_add(&reason, strerrordesc_np((int)-error));
     report_notice_text(reason.bytes);
   }
+  symbolizer_start();
   layout_start();
 }
 
 void heap_set_hooked(void) {
   int error = pthread_key_create(&exit_key, on_thread_exit);
   if (error) os_fatal("pthread_key_create failed", -error);
+  history_start();
+  suppressions_start();
   heap_is_hooked = true;
 }
 
@@ -82,4 +58,12 @@ void heap_start_thread(void) {
   if (!heap_is_hooked) return;
   local.enrolled = true; /* first, as pthread_setspecific may allocate */
   local.ended = pthread_setspecific(exit_key, &local) != 0;
+  history_thread = self.id ? self.id : *thread_id(thread_current());
+  if (!local.ended) resident_start_timer();
+}
+
+void heap_after_fork(void) {
+  history_thread = (int)os_pid;
+  caches_after_fork();
+  if (local.enrolled) resident_start_timer();
 }

@@ -14,6 +14,9 @@ SHARED_VARIABLE bool heap_is_hooked;
 
 void heap_start_thread(void);
 
+/* In a fork child, where the other threads are gone. */
+void heap_after_fork(void);
+
 /* Call it outside any critical section, before the thread's first slow path. */
 INLINE void heap_enroll(void) {
   if (UNLIKELY(!local.enrolled)) heap_start_thread();

@@ -17,6 +17,7 @@ struct region {
   uint8_t kind;
   bool retired;         /* unmapped, and kept only as history for reports */
   _Atomic bool tainted; /* the program changed its protection or gave advice for it */
+  uint32_t traces[2];   /* of a region that is one object; see report/history.h */
 };
 
 /* A word is vacant, a mix of these flags, or the place of a region's record. */

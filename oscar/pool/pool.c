@@ -4,6 +4,8 @@
 #include "base/os.h"
 #include "heap/collector.h"
 #include "heap/heap.h"
+#include "heap/origin.h"
+#include "heap/resident.h"
 #include "pool/pieces.h"
 #include "pool/views.h"
 #include "shadow/revoke.h"
@@ -59,6 +61,12 @@ void pools_each_view(void (*visit)(struct view *, void *), void *argument) {
         visit(views_at(segment, k), argument);
     }
   }
+}
+
+static void each_view_locked(void (*visit)(struct view *, void *), void *argument) {
+  lock(LOCK_POOL);
+  pools_each_view(visit, argument);
+  unlock(LOCK_POOL);
 }
 
 /* ---- Translating ---- */
@@ -145,12 +153,14 @@ static uintptr_t make_shadow(struct pool *pool, uintptr_t canonical, size_t size
   return view_hand_out(view, offset, size);
 }
 
-uintptr_t pool_shadow(uintptr_t canonical, size_t size) {
+uintptr_t pool_shadow(uintptr_t canonical, size_t size, uintptr_t site) {
+  heap_enroll();
   for (bool retried = false;; retried = true) {
     struct pool *pool = enter_range(canonical, size);
     uintptr_t overlapped = pieces_find(pool, canonical, canonical + size);
     if (overlapped || !size) refuse_range(canonical, size, overlapped);
     uintptr_t shadow = make_shadow(pool, canonical, size);
+    if (shadow) origin_note(shadow, EVENT_ALLOCATED, history_record(site, FAMILY_MALLOC));
     leave();
     collector_poll();
     if (shadow || retried || !collector_await()) return shadow;
@@ -184,13 +194,15 @@ static bool revoke_in_view(struct pool *pool, struct view *view, size_t page) {
   return true;
 }
 
-uintptr_t pool_unshadow(uintptr_t shadow) {
+uintptr_t pool_unshadow(uintptr_t shadow, uintptr_t site) {
+  heap_enroll();
   enter();
   struct object object = heap_describe(shadow);
   if (object.state != OBJECT_LIVE || !object.pooled || object.start != shadow) {
     leave();
     report_bad_unshadow(shadow, object);
   }
+  origin_note(shadow, EVENT_FREED, history_record(site, FAMILY_MALLOC));
   struct region *region = region_at(shadow);
   uintptr_t canonical = canonical_in(region, shadow);
   struct pool *pool = pool_at(canonical);
@@ -221,13 +233,15 @@ static void refuse_if_cut(const struct pool *pool, uintptr_t start, size_t size,
     refuse_range(start, size, shadow);
 }
 
-bool pool_unshadow_range(uintptr_t canonical, size_t size) {
+bool pool_unshadow_range(uintptr_t canonical, size_t size, uintptr_t site) {
   if (!size) return true;
+  heap_enroll();
   struct pool *pool = enter_range(canonical, size);
   refuse_if_cut(pool, canonical, size, canonical);
   refuse_if_cut(pool, canonical, size, canonical + size - 1);
 
   struct list touched = {0};
+  trace_id trace = history_record(site, FAMILY_MALLOC);
   for (uintptr_t at = canonical, shadow; (shadow = pieces_find(pool, at, canonical + size));) {
     struct region *region = region_at(shadow);
     struct object object = heap_describe(shadow);
@@ -235,6 +249,7 @@ bool pool_unshadow_range(uintptr_t canonical, size_t size) {
       leave();
       report_bad_unshadow(shadow, object);
     }
+    origin_note(object.start, EVENT_FREED, trace);
     at = canonical_in(region, shadow) + object.size;
     if (region->kind == REGION_LONE) {
       revoke_lone(pool, (struct lone *)region);
@@ -260,6 +275,7 @@ uintptr_t pool_map(size_t bytes) {
   heap_start();
   enter();
   collector_attach(&client);
+  resident_attach(each_view_locked);
   const struct pool *pool = pool_create(align_up(bytes, PAGE));
   uintptr_t start = pool ? pool->start : 0;
   leave();

@@ -3,12 +3,11 @@
  * Aliases count toward it. If they alone would fill a new limit, the program's next mapping would
  * fail, though it uses a fraction of that in memory. So the limit is padded, until the next exec.
  */
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "preload/exec.h"
 #include "preload/interposed.h"
-#include "preload/redirect.h"
 #include "preload/route.h"
 #include "report/report.h"
 #include "shadow/quota.h"
@@ -21,7 +20,7 @@ static bool is_padded(const struct rlimit *limit) {
          limit->rlim_max == padded.rlim_max;
 }
 
-long interposed_exec(long number, const long args[6]) {
+long address_limit_exec(long number, const long args[6]) {
   struct rlimit now = {0};
   /* A vfork child, or another process, may have set a limit since. */
   bool restore =
@@ -37,29 +36,6 @@ long interposed_exec(long number, const long args[6]) {
   return error;
 }
 
-static int replacement_execveat(int directory, const char *path, char *const arguments[],
-                                char *const environment[], int flags) {
-  return (int)libc_result(
-      interposed_exec(SYS_execveat, OS_ARGS(directory, path, arguments, environment, flags)));
-}
-
-static int replacement_execve(const char *path, char *const arguments[],
-                              char *const environment[]) {
-  return (int)libc_result(interposed_exec(SYS_execve, OS_ARGS(path, arguments, environment)));
-}
-
-static int replacement_fexecve(int file, char *const arguments[], char *const environment[]) {
-  if (file < 0 || !arguments || !environment) return (int)libc_result(-EINVAL);
-  return replacement_execveat(file, "", arguments, environment, AT_EMPTY_PATH);
-}
-
-static bool hook_exec(void) {
-  static bool hooked;
-  return hooked = hooked || (redirect("execve", (uintptr_t)replacement_execve) &&
-                             redirect("execveat", (uintptr_t)replacement_execveat) &&
-                             redirect("fexecve", (uintptr_t)replacement_fexecve));
-}
-
 long interposed_prlimit(const long args[6]) {
   const struct rlimit *given = (const struct rlimit *)args[2];
   struct rlimit *old = (struct rlimit *)args[3];
@@ -71,7 +47,7 @@ long interposed_prlimit(const long args[6]) {
   if (sets) roomy.rlim_cur = quota_pad_address_limit(wanted.rlim_cur);
   roomy.rlim_max = max_size(roomy.rlim_cur, roomy.rlim_max);
   bool pad = roomy.rlim_cur != wanted.rlim_cur && wanted.rlim_cur <= wanted.rlim_max &&
-             hook_exec() && OS_CALL(SYS_prlimit64, 0, RLIMIT_AS, &roomy, old) == 0;
+             exec_is_hooked() && OS_CALL(SYS_prlimit64, 0, RLIMIT_AS, &roomy, old) == 0;
   long error = pad ? 0 : arch_syscall(SYS_prlimit64, args);
   if (error) return error;
   if (old && is_padded(old)) *old = requested;

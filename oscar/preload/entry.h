@@ -15,7 +15,7 @@ INLINE void *entry_alloc(size_t size, bool zeroed) {
 }
 
 INLINE void entry_free(void *object) {
-  if (UNLIKELY(!cache_try_free(object)) && object) heap_free(object);
+  if (UNLIKELY(!cache_try_free(object)) && object) heap_free(object, CALLER);
 }
 
 #endif

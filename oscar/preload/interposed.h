@@ -12,6 +12,9 @@ long interposed_madvise(const long args[6]);
 
 /* address_limit.c */
 long interposed_prlimit(const long args[6]);
+long address_limit_exec(long number, const long args[6]);
+
+/* exec.c */
 long interposed_exec(long number, const long args[6]);
 
 /* seccomp.c */

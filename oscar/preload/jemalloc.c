@@ -8,7 +8,8 @@ enum { LOG_ALIGNMENT_MASK = 0x3f, ZERO_FLAG = 0x40 };
 /* The other flags name arenas and thread caches, which mean nothing here. */
 static struct request request_for(size_t size, int flags, uintptr_t site) {
   size_t alignment = (size_t)1 << (flags & LOG_ALIGNMENT_MASK);
-  return (struct request){size, max_size(alignment, GRANULE), flags & ZERO_FLAG, site};
+  return (struct request){size, max_size(alignment, GRANULE), flags & ZERO_FLAG, site,
+                          FAMILY_MALLOC};
 }
 
 static size_t clear_growth(void *object, size_t old_usable, int flags) {

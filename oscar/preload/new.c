@@ -5,6 +5,7 @@
  * the C++ library's own definitions, whose malloc is Oscar's. */
 #include <dlfcn.h>
 
+#include "heap/origin.h"
 #include "preload/entry.h"
 
 #define NEW "_Znwm"
@@ -14,6 +15,9 @@
 
 typedef void *(*new_function)(size_t, size_t, const void *);
 
+/* With `debug`, if the program has replaced none of the forms that the others call. */
+static bool checking;
+
 static void *ask_cxx_library(const char *name, size_t size, size_t second, const void *third) {
   void *function = dlsym(RTLD_NEXT, name);
   /* It may have come with a plug-in, outside the global scope. */
@@ -21,7 +25,32 @@ static void *ask_cxx_library(const char *name, size_t size, size_t second, const
   if (!function && !library) library = dlopen("libstdc++.so.6", RTLD_LAZY);
   if (library) function = dlsym(library, name);
   if (!function) os_fatal("operator new failed, and there is no C++ library to say so", 0);
-  return ((new_function)function)(size, second, third);
+  void *object = ((new_function)function)(size, second, third);
+  /* Its trace says malloc. */
+  if (checking && region_at((uintptr_t)object)) origin_note((uintptr_t)object, EVENT_ALLOCATED, 0);
+  return object;
+}
+
+/* While `checking`, each form goes straight to the heap and names its family. */
+#define TRY_CHECKED_NEW(family, alignment)                                                  \
+  void *checked = UNLIKELY(checking) ? checked_new(size, alignment, CALLER, family) : NULL; \
+  if (UNLIKELY(checked)) return checked
+
+#define TRY_CHECKED_DELETE(family, size)          \
+  do {                                            \
+    if (LIKELY(!checking)) break;                 \
+    checked_delete(object, CALLER, family, size); \
+    return;                                       \
+  } while (0)
+
+static NOINLINE void *checked_new(size_t size, size_t alignment, uintptr_t site,
+                                  enum family family) {
+  if (!is_power_of_two(alignment)) return NULL;
+  return heap_alloc((struct request){size, max_size(alignment, GRANULE), false, site, family});
+}
+
+static NOINLINE void checked_delete(void *object, uintptr_t site, enum family family, size_t size) {
+  if (object) heap_release(object, (struct release){site, family, size});
 }
 
 #define DEFINE(result, function, name, ...)          \
@@ -29,11 +58,13 @@ static void *ask_cxx_library(const char *name, size_t size, size_t second, const
   EXPORT result function(__VA_ARGS__)
 
 DEFINE(void *, new_object, NEW, size_t size) {
+  TRY_CHECKED_NEW(FAMILY_NEW, GRANULE);
   void *object = entry_alloc(size, false);
   return LIKELY(object) ? object : ask_cxx_library(NEW, size, 0, NULL);
 }
 
 DEFINE(void *, new_aligned, NEW ALIGNED, size_t size, size_t alignment) {
+  TRY_CHECKED_NEW(FAMILY_NEW, alignment);
   void *object =
       is_power_of_two(alignment) ? entry_alloc_slowly(size, alignment, false, CALLER) : NULL;
   if (object) return object;
@@ -42,10 +73,12 @@ DEFINE(void *, new_aligned, NEW ALIGNED, size_t size, size_t alignment) {
 }
 
 DEFINE(void *, new_array, NEW_ARRAY, size_t size) {
+  TRY_CHECKED_NEW(FAMILY_NEW_ARRAY, GRANULE);
   return new_object(size);
 }
 
 DEFINE(void *, new_array_aligned, NEW_ARRAY ALIGNED, size_t size, size_t alignment) {
+  TRY_CHECKED_NEW(FAMILY_NEW_ARRAY, alignment);
   return new_aligned(size, alignment);
 }
 
@@ -70,36 +103,45 @@ INLINE void *new_aligned_nothrow(const char *name, bool ours, size_t size, size_
 }
 
 DEFINE(void *, new_object_nothrow, NEW NOTHROW, size_t size, const void *tag) {
+  TRY_CHECKED_NEW(FAMILY_NEW, GRANULE);
   return new_nothrow(NEW NOTHROW, is_ours((uintptr_t)new_object), size, tag);
 }
 
 DEFINE(void *, new_array_nothrow, NEW_ARRAY NOTHROW, size_t size, const void *tag) {
+  TRY_CHECKED_NEW(FAMILY_NEW_ARRAY, GRANULE);
   bool ours = is_ours((uintptr_t)new_array) && is_ours((uintptr_t)new_object);
   return new_nothrow(NEW_ARRAY NOTHROW, ours, size, tag);
 }
 
 DEFINE(void *, new_object_aligned_nothrow, NEW ALIGNED NOTHROW, size_t size, size_t alignment,
        const void *tag) {
+  TRY_CHECKED_NEW(FAMILY_NEW, alignment);
   return new_aligned_nothrow(NEW ALIGNED NOTHROW, is_ours((uintptr_t)new_aligned), size, alignment,
                              tag);
 }
 
 DEFINE(void *, new_array_aligned_nothrow, NEW_ARRAY ALIGNED NOTHROW, size_t size, size_t alignment,
        const void *tag) {
+  TRY_CHECKED_NEW(FAMILY_NEW_ARRAY, alignment);
   bool ours = is_ours((uintptr_t)new_array_aligned) && is_ours((uintptr_t)new_aligned);
   return new_aligned_nothrow(NEW_ARRAY ALIGNED NOTHROW, ours, size, alignment, tag);
 }
 
 /* Each family's other forms differ only in trailing arguments, which need no declaring. */
 DEFINE(void, delete_object, "_ZdlPv", void *object) {
+  TRY_CHECKED_DELETE(FAMILY_NEW, 0);
   entry_free(object);
 }
-DEFINE(void, delete_sized, "_ZdlPvm", void *object) {
+DEFINE(void, delete_sized, "_ZdlPvm", void *object, size_t size) {
+  TRY_CHECKED_DELETE(FAMILY_NEW, size);
   delete_object(object);
 }
-ALIAS(_ZdlPvRKSt9nothrow_t, _ZdlPvm);
+DEFINE(void, delete_nothrow, "_ZdlPv" NOTHROW, void *object) {
+  delete_object(object);
+}
 
 DEFINE(void, delete_array, "_ZdaPv", void *object) {
+  TRY_CHECKED_DELETE(FAMILY_NEW_ARRAY, 0);
   delete_object(object);
 }
 DEFINE(void, delete_array_sized, "_ZdaPvm", void *object) {
@@ -108,6 +150,7 @@ DEFINE(void, delete_array_sized, "_ZdaPvm", void *object) {
 ALIAS(_ZdaPvRKSt9nothrow_t, _ZdaPvm);
 
 DEFINE(void, delete_aligned, "_ZdlPv" ALIGNED, void *object, size_t alignment) {
+  TRY_CHECKED_DELETE(FAMILY_NEW, 0);
   (void)alignment;
   entry_free(object);
 }
@@ -115,11 +158,12 @@ DEFINE(void, delete_aligned_nothrow, "_ZdlPv" ALIGNED NOTHROW, void *object, siz
   delete_aligned(object, alignment);
 }
 DEFINE(void, delete_aligned_sized, "_ZdlPvm" ALIGNED, void *object, size_t size, size_t alignment) {
-  (void)size;
+  TRY_CHECKED_DELETE(FAMILY_NEW, size);
   delete_aligned(object, alignment);
 }
 
 DEFINE(void, delete_array_aligned, "_ZdaPv" ALIGNED, void *object, size_t alignment) {
+  TRY_CHECKED_DELETE(FAMILY_NEW_ARRAY, 0);
   delete_aligned(object, alignment);
 }
 DEFINE(void, delete_array_aligned_nothrow, "_ZdaPv" ALIGNED NOTHROW, void *object,
@@ -130,4 +174,15 @@ DEFINE(void, delete_array_aligned_sized, "_ZdaPvm" ALIGNED, void *object, size_t
        size_t alignment) {
   (void)size;
   delete_array_aligned(object, alignment);
+}
+
+__attribute__((constructor)) static void choose_checking(void) {
+  heap_start();
+  const uintptr_t forms[] = {(uintptr_t)new_object,     (uintptr_t)new_array,
+                             (uintptr_t)new_aligned,    (uintptr_t)new_array_aligned,
+                             (uintptr_t)delete_object,  (uintptr_t)delete_array,
+                             (uintptr_t)delete_aligned, (uintptr_t)delete_array_aligned,
+                             (uintptr_t)delete_sized};
+  checking = oscar_options.debug;
+  for (size_t i = 0; i < COUNT_OF(forms); i++) checking &= is_ours(forms[i]);
 }

@@ -19,15 +19,15 @@ EXPORT void oscar_pool_unmap(void *pool) {
 }
 
 EXPORT void *oscar_shadow(void *canonical, size_t size) {
-  return or_no_memory(pool_shadow((uintptr_t)canonical, size));
+  return or_no_memory(pool_shadow((uintptr_t)canonical, size, CALLER));
 }
 
 EXPORT void *oscar_unshadow(void *shadow) {
-  return or_no_memory(pool_unshadow((uintptr_t)shadow));
+  return or_no_memory(pool_unshadow((uintptr_t)shadow, CALLER));
 }
 
 EXPORT int oscar_unshadow_range(void *canonical, size_t size) {
-  return (int)libc_result(pool_unshadow_range((uintptr_t)canonical, size) ? 0 : -ENOMEM);
+  return (int)libc_result(pool_unshadow_range((uintptr_t)canonical, size, CALLER) ? 0 : -ENOMEM);
 }
 
 EXPORT void *oscar_canonical(const void *shadow) {

@@ -6,7 +6,9 @@
 #include "fault/fault.h"
 #include "heap/collector.h"
 #include "heap/heap.h"
+#include "preload/exec.h"
 #include "preload/route.h"
+#include "preload/unblock.h"
 #include "report/counters.h"
 #include "shadow/revoke.h"
 #include "threads/registry.h"
@@ -16,10 +18,13 @@ void runtime_start(void) {
   registry_start();
   fault_start();
   collector_start();
+  unblock_start();
+  exec_start();
   heap_set_hooked();
 }
 
 void runtime_exit(const char *route) {
+  report_await();
   if (!oscar_options.stats) return;
   struct oscar_stats stats = heap_stats();
   counters_print(&stats, route, revoke_backend_name());

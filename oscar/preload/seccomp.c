@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <sys/prctl.h>
 
+#include "heap/resident.h"
 #include "preload/interposed.h"
 #include "preload/route.h"
 #include "shadow/quota.h"
@@ -25,6 +26,7 @@ static long install_filter(long number, const long args[6], unsigned long flags)
   quota_read_limits();
   struct sandbox_filter *filter = sandbox_add(program, flags & SECCOMP_FILTER_FLAG_TSYNC);
   if (!filter) return -ENOMEM;
+  if (!sandbox_permits(SYS_rt_sigreturn, OS_ARGS(0))) resident_stop_timer();
   long result = arch_syscall(number, args);
   /* A positive result is a listener's descriptor, or the thread that could not be synchronised. */
   if (result < 0 || (result && !(flags & SECCOMP_FILTER_FLAG_NEW_LISTENER)))

@@ -1,12 +1,8 @@
 #include "report/counters.h"
 
-#include <string.h>
-
 #include "base/options.h"
 #include "base/os.h"
 #include "report/output.h"
-
-enum { PROGRAM_NAME_MAX = 64 };
 
 struct counters counters;
 const char *_Atomic counters_backend;
@@ -15,21 +11,13 @@ const char *_Atomic counters_backend;
 OSCAR_STATS(COUNTER)
 #undef COUNTER
 
-/* A copy, since servers write their titles over their arguments. */
-static char program[PROGRAM_NAME_MAX];
-
-void counters_start(const char *path) {
-  const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-  for (size_t i = 0; name[i] && i + 1 < sizeof program; i++)
-    program[i] = name[i] == ' ' ? '_' : name[i];
-}
-
 void counters_note_fallback(enum notice cause) {
   counters.fallbacks++;
   if (cause == NOTICE_MAPPINGS) counters.no_mappings++;
   if (cause == NOTICE_ADDRESS_LIMIT) counters.no_address_space++;
   if (cause == NOTICE_RANGE_USED_UP) counters.no_shadow_range++;
   if (cause == NOTICE_REFUSED) counters.shadows_refused++;
+  if (cause == NOTICE_RSS) counters.over_rss_limit++;
 }
 
 struct oscar_stats counters_read(void) {
@@ -48,7 +36,7 @@ void counters_print(const struct oscar_stats *stats, const char *route, const ch
   text_add(&text, "oscar: stats: pid=");
   text_add_number(&text, (uint64_t)os_pid);
   text_add(&text, " program=");
-  text_add_escaped(&text, program, strlen(program));
+  for (const char *c = output_program(); *c; c++) text_add_escaped(&text, *c == ' ' ? "_" : c, 1);
   text_add(&text, " route=");
   text_add(&text, route);
   text_add(&text, " mode=");

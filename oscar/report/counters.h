@@ -38,9 +38,6 @@ INLINE void counters_note_backend(const char *name) {
 /* `cause` is the notice that explains it. */
 void counters_note_fallback(enum notice cause);
 
-/* `path` is the program's first argument. */
-void counters_start(const char *path);
-
 /* The sum of the tallies. */
 struct oscar_stats counters_read(void);
 

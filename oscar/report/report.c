@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "report/output.h"
+#include "base/arch.h"
+#include "report/delivery.h"
 
 static void add_object(struct text *text, struct object object) {
   if (object.state == OBJECT_FORGOTTEN) {
@@ -14,82 +15,22 @@ static void add_object(struct text *text, struct object object) {
   text_add(text, " bytes");
 }
 
-static void add_place(struct text *text, uintptr_t address, struct object object) {
-  if (object.state == OBJECT_FORGOTTEN) {
-    text_add(text, "in ");
-    add_object(text, object);
-    return;
-  }
-  bool before = address < object.start;
-  text_add_number(text, before ? object.start - address : address - object.start);
-  text_add(text, before ? " bytes before " : " bytes into ");
+static void add_distance(struct text *text, uintptr_t address, uintptr_t from, const char *after,
+                         struct object object) {
+  text_add_number(text, address < from ? from - address : address - from);
+  text_add(text, address < from ? " bytes before " : after);
   add_object(text, object);
   text_add(text, " at ");
   text_add_address(text, object.start);
 }
 
-static void report_access(uintptr_t address, bool wrote, struct object object, const char *ending) {
-  struct text text = {0};
-  text_add(&text, wrote ? "oscar: use-after-free: write at " : "oscar: use-after-free: read at ");
-  text_add_address(&text, address);
-  text_add(&text, ", ");
-  add_place(&text, address, object);
-  text_add(&text, ending);
-  output_report(&text);
-}
-
-void report_use_after_free(uintptr_t address, bool wrote, struct object object) {
-  report_access(address, wrote, object, "");
-}
-
-void report_late_write(uintptr_t address, struct object object) {
-  report_access(address, true, object, " (found by a sweep)");
-  abort();
-}
-
-static struct text begin_bad_free(uintptr_t address, bool twice) {
-  struct text text = {0};
-  text_add(&text, twice ? "oscar: double-free: " : "oscar: invalid-free: ");
-  text_add_address(&text, address);
-  text_add(&text, " is ");
-  return text;
-}
-
-static _Noreturn void finish(struct text *text) {
-  output_report(text);
-  abort();
-}
-
-static _Noreturn void report_bad_release(uintptr_t address, struct object object, bool by_pool) {
-  bool wrong_call = object.state == OBJECT_LIVE && object.pooled != by_pool;
-  /* Otherwise, a live object at this very address is one that another thread is freeing. */
-  bool twice =
-      object.state == OBJECT_FORGOTTEN || (object.state && address == object.start && !wrong_call);
-  struct text text = begin_bad_free(address, twice);
-  if (twice) {
-    add_object(&text, object);
-  } else if (object.state == OBJECT_NONE || (wrong_call && by_pool)) {
-    text_add(&text, by_pool ? "not a pool's shadow" : "not a heap object");
-  } else if (wrong_call) {
-    text_add(&text, "a pool's shadow, which only oscar_unshadow may revoke");
+static void add_place(struct text *text, uintptr_t address, struct object object) {
+  if (object.state == OBJECT_FORGOTTEN) {
+    text_add(text, "in ");
+    add_object(text, object);
   } else {
-    add_place(&text, address, object);
+    add_distance(text, address, object.start, " bytes into ", object);
   }
-  finish(&text);
-}
-
-void report_bad_free(uintptr_t address, struct object object) {
-  report_bad_release(address, object, false);
-}
-
-void report_bad_unshadow(uintptr_t address, struct object object) {
-  report_bad_release(address, object, true);
-}
-
-void report_bad_pool(uintptr_t address) {
-  struct text text = begin_bad_free(address, false);
-  text_add(&text, "not a pool");
-  finish(&text);
 }
 
 static void add_range(struct text *text, uintptr_t start, size_t size) {
@@ -98,51 +39,175 @@ static void add_range(struct text *text, uintptr_t start, size_t size) {
   text_add_address(text, start);
 }
 
-void report_bad_range(uintptr_t start, size_t size, struct object overlapped) {
-  struct text text = {0};
-  text_add(&text, "oscar: invalid-shadow: ");
-  add_range(&text, start, size);
-  if (overlapped.state) {
-    text_add(&text, " overlap a live shadow of ");
-    add_range(&text, overlapped.start, overlapped.size);
+static _Noreturn void finish_and_abort(void) {
+  delivery_finish();
+  abort();
+}
+
+static void finish_or_go_on(struct finding *finding) {
+  finding->survived = oscar_options.on_error == ON_ERROR_CONTINUE;
+  if (!finding->survived) finish_and_abort();
+  delivery_finish();
+}
+
+/* ---- Accesses ---- */
+
+static struct finding *begin_access(const char *kind, uintptr_t address, enum access access,
+                                    struct object object) {
+  struct finding *finding = delivery_begin(kind, address, object);
+  finding->access = access;
+  text_add(&finding->message, access == ACCESS_WRITE ? "write at " : "read at ");
+  text_add_address(&finding->message, address);
+  text_add(&finding->message, ", ");
+  add_place(&finding->message, address, object);
+  return finding;
+}
+
+static struct finding *begin_fault(const char *kind, uintptr_t address, struct object object,
+                                   const ucontext_t *context) {
+  enum access access = arch_context_wrote(context) ? ACCESS_WRITE : ACCESS_READ;
+  struct finding *finding = begin_access(kind, address, access, object);
+  delivery_capture("accessed", arch_context_pc(context));
+  if (!finding->stack.count) finding->stack = (struct stack){1, {arch_context_pc(context)}};
+  return finding;
+}
+
+void report_use_after_free(uintptr_t address, struct object object, const ucontext_t *context,
+                           bool survived) {
+  begin_fault("use-after-free", address, object, context)->survived = survived;
+  delivery_finish();
+}
+
+void report_isolated(uintptr_t address, struct object object, const ucontext_t *context) {
+  text_add(&begin_fault("isolated-access", address, object, context)->message,
+           ", outside any safe block");
+  delivery_finish();
+}
+
+void report_dangling_buffer(uintptr_t address, enum access access, struct object object,
+                            const char *call) {
+  struct finding *finding = begin_access("use-after-free", address, access, object);
+  text_add(&finding->message, " (passed to ");
+  text_add(&finding->message, call);
+  text_add(&finding->message, ")");
+  delivery_capture("accessed", 0);
+  finish_or_go_on(finding);
+}
+
+void report_late_write(uintptr_t address, struct object object) {
+  text_add(&begin_access("use-after-free", address, ACCESS_WRITE, object)->message,
+           " (found by a sweep)");
+  finish_and_abort();
+}
+
+void report_overflow(uintptr_t address, size_t bytes, enum access access, struct object object) {
+  struct finding *finding = delivery_begin("heap-buffer-overflow", address, object);
+  struct text *text = &finding->message;
+  finding->access = access;
+  if (access == ACCESS_NONE) {
+    text_add(text, "pointer to ");
+    text_add_address(text, address);
   } else {
-    text_add(&text, size ? " are not within a pool" : " are an empty range");
+    text_add(text, access == ACCESS_WRITE ? "write of " : "read of ");
+    add_range(text, address, bytes);
   }
-  finish(&text);
+  text_add(text, ", ");
+  bool past = address >= object.start + object.size;
+  add_distance(text, address, past ? object.start + object.size : object.start,
+               past ? " bytes past the end of " : " bytes into ", object);
+  delivery_capture("accessed", 0);
+  finish_and_abort();
 }
 
-#define QUARANTINED "; objects without one go to the quarantine"
+/* ---- Calls ---- */
 
-static const char *const notices[NOTICE_COUNT] = {
-    [NOTICE_MAPPINGS] = "no mappings to spare for shadows (see vm.max_map_count)" QUARANTINED,
-    [NOTICE_ADDRESS_LIMIT] = "no address space to spare for shadows (see RLIMIT_AS)" QUARANTINED,
-    [NOTICE_RANGE_USED_UP] = "no addresses left for shadows (see shadow_range)" QUARANTINED,
-    [NOTICE_REFUSED] = "a sandbox or a locked-memory limit refuses shadows" QUARANTINED,
-    [NOTICE_UNREVOKED] =
-        "no mappings to spare for revoking shadows (see vm.max_map_count); "
-        "freed objects that keep theirs go to the quarantine",
-    [NOTICE_LIMIT_RAISED] =
-        "raised the program's new RLIMIT_AS by what its shadows take, until it execs",
-    [NOTICE_SWEEPS_FAIL] = "sweeps can't stop or see the whole process, and release nothing",
-};
-
-void report_notice_text(const char *message) {
-  struct text text = {0};
-  text_add(&text, "oscar: notice: ");
-  text_add(&text, message);
-  output_remark(&text);
+static struct finding *begin_call(const char *kind, uintptr_t address, struct object object,
+                                  uintptr_t site) {
+  struct finding *finding = delivery_begin(kind, address, object);
+  delivery_capture("called", site);
+  return finding;
 }
 
-_Atomic unsigned report_notices_due;
-
-void report_notice(enum notice notice) {
-  static _Atomic bool raised[NOTICE_COUNT];
-  if (!RELAXED_LOAD(raised[notice]) && !atomic_exchange(&raised[notice], true))
-    report_notices_due |= 1U << notice;
+static struct finding *begin_bad_free(const char *kind, uintptr_t address, struct object object,
+                                      uintptr_t site) {
+  struct finding *finding = begin_call(kind, address, object, site);
+  text_add_address(&finding->message, address);
+  text_add(&finding->message, " is ");
+  return finding;
 }
 
-void report_give_notices(void) {
-  for (unsigned due = atomic_exchange(&report_notices_due, 0); due; due &= due - 1) {
-    report_notice_text(notices[__builtin_ctz(due)]);
+static struct finding *begin_bad_release(uintptr_t address, struct object object, bool by_pool,
+                                         uintptr_t site) {
+  bool wrong_call = object.state == OBJECT_LIVE && object.pooled != by_pool;
+  /* Otherwise, a live object at this very address is one that another thread is freeing. */
+  bool twice =
+      object.state == OBJECT_FORGOTTEN || (object.state && address == object.start && !wrong_call);
+  struct finding *finding =
+      begin_bad_free(twice ? "double-free" : "invalid-free", address, object, site);
+  struct text *text = &finding->message;
+  if (twice) {
+    add_object(text, object);
+  } else if (object.state == OBJECT_NONE || (wrong_call && by_pool)) {
+    text_add(text, by_pool ? "not a pool's shadow" : "not a heap object");
+  } else if (wrong_call) {
+    text_add(text, "a pool's shadow, which only oscar_unshadow may revoke");
+  } else {
+    add_place(text, address, object);
   }
+  return finding;
+}
+
+void report_bad_free(uintptr_t address, struct object object) {
+  begin_bad_release(address, object, false, 0);
+  finish_and_abort();
+}
+
+void report_refused_free(uintptr_t address, struct object object, uintptr_t site) {
+  finish_or_go_on(begin_bad_release(address, object, false, site));
+}
+
+void report_mismatch(struct object object, enum family made, struct release release) {
+  static const char *const makers[] = {"malloc", "new", "new[]"};
+  static const char *const takers[] = {"free or realloc", "delete", "delete[]"};
+  struct finding *finding = begin_bad_free("mismatched-free", object.start, object, release.site);
+  struct text *text = &finding->message;
+  add_object(text, object);
+  text_add(text, " from ");
+  text_add(text, makers[made]);
+  text_add(text, ", given to ");
+  text_add(text, takers[release.family]);
+  if (made == release.family) {
+    text_add(text, " as ");
+    text_add_number(text, release.size);
+    text_add(text, " bytes");
+  }
+  finish_or_go_on(finding);
+}
+
+void report_bad_unshadow(uintptr_t address, struct object object) {
+  begin_bad_release(address, object, true, 0);
+  finish_and_abort();
+}
+
+void report_bad_pool(uintptr_t address) {
+  text_add(&begin_bad_free("invalid-free", address, (struct object){0}, 0)->message, "not a pool");
+  finish_and_abort();
+}
+
+void report_bad_range(uintptr_t start, size_t size, struct object overlapped) {
+  struct text *text = &begin_call("invalid-shadow", start, (struct object){0}, 0)->message;
+  add_range(text, start, size);
+  if (overlapped.state) {
+    text_add(text, " overlap a live shadow of ");
+    add_range(text, overlapped.start, overlapped.size);
+  } else {
+    text_add(text, size ? " are not within a pool" : " are an empty range");
+  }
+  finish_and_abort();
+}
+
+void report_unbalanced_exit(void) {
+  text_add(&begin_call("unbalanced-exit", 0, (struct object){0}, 0)->message,
+           "OSCAR_SAFE_BLOCK_EXIT outside any safe block");
+  finish_and_abort();
 }

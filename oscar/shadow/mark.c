@@ -8,7 +8,8 @@
 #include "report/counters.h"
 
 enum {
-  REMEMBERED = 128,
+  REMEMBERED = 128, /* dead regions */
+  REMEMBERED_FOR_DEBUG = 4096,
   FIRST_CHUNK = 1,     /* `areas` would look like a pointer to chunk 0 */
   FIRST_LAP = 1 << 20, /* chunks: 2 TiB of addresses, and 4 MiB of table */
   CLASHES_MAX = 32
@@ -17,11 +18,15 @@ enum {
 static size_t mark = FIRST_CHUNK, lap_end = FIRST_LAP;
 static size_t deaths; /* of chunks, since the last recycling */
 static _Atomic bool pressure;
-static struct region *history[REMEMBERED];
-static size_t history_next;
+static struct region *dead[REMEMBERED_FOR_DEBUG];
+static size_t dead_next;
 
 static size_t range_chunks(void) {
   return oscar_options.shadow_range / CHUNK;
+}
+
+static size_t remembered(void) {
+  return oscar_options.debug ? REMEMBERED_FOR_DEBUG : REMEMBERED;
 }
 
 static size_t index_of(const struct region *region) {
@@ -122,9 +127,9 @@ void mark_retire(struct region *region) {
   lock(LOCK_MARK);
   region->retired = true;
   deaths += region->chunks;
-  forget(&history[history_next]);
-  history[history_next] = region;
-  history_next = (history_next + 1) % REMEMBERED;
+  forget(&dead[dead_next]);
+  dead[dead_next] = region;
+  dead_next = (dead_next + 1) % remembered();
   unlock(LOCK_MARK);
 }
 
@@ -133,7 +138,7 @@ bool mark_under_pressure(void) {
 }
 
 void mark_drop_history(void) {
-  for (size_t i = 0; i < REMEMBERED; i++) forget(&history[i]);
+  for (size_t i = 0; i < remembered(); i++) forget(&dead[i]);
 }
 
 static bool has_flag(size_t index, uint32_t flag) {

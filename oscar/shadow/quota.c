@@ -99,7 +99,9 @@ void quota_read_limits(void) {
 enum notice quota_explain(long error) {
   bool limited = RELAXED_LOAD(address_limit) != SIZE_MAX;
   enum notice notice = NOTICE_REFUSED;
-  if (error == -EDQUOT || (error == -ENOMEM && limited)) {
+  if (error == -E2BIG) {
+    notice = NOTICE_RSS;
+  } else if (error == -EDQUOT || (error == -ENOMEM && limited)) {
     notice = NOTICE_ADDRESS_LIMIT;
   } else if (error == -EMFILE || error == -ENOMEM) {
     notice = NOTICE_MAPPINGS;

@@ -31,7 +31,8 @@ void quota_read_limits(void);
 /* The most mappings that the process may have. */
 size_t quota_mapping_limit(void);
 
-/* Gives and returns the notice for an error from here, from mark_claim or from the kernel. */
+/* Gives and returns the notice for an error from here, from mark_claim or from the kernel;
+ * -E2BIG stands for rss_limit. */
 enum notice quota_explain(long error);
 
 #endif

@@ -73,7 +73,9 @@ bool revoke_next_run(const struct view *view, enum shadow_state state, size_t *f
   *from = page;
   while (page < view->pages && !(page == view->cursor && page < view->limit)) {
     struct entry entry = view->entries[page];
-    bool spent = entry.state == SHADOW_DEAD || (entry.state == SHADOW_UNUSED && !view->pooled);
+    /* A lingering object may be open for another thread. */
+    bool spent = (entry.state == SHADOW_DEAD && !bits_test(view->lingering, page)) ||
+                 (entry.state == SHADOW_UNUSED && !view->pooled);
     if (entry.state != state && !spent) break;
     page += entry_pages(entry);
     if (entry.state == state) *to = page;
@@ -107,6 +109,22 @@ bool revoke_held(struct view *view, void (*bury)(struct view *, size_t page)) {
     }
   }
   return complete;
+}
+
+bool revoke_lift(struct view *view, size_t page) {
+  size_t bytes = entry_pages(view->entries[page]) * PAGE;
+  if (!bits_test(view->holes, page)) return os_advise(view_page(view, page), bytes, ADVICE_UNGUARD);
+  return os_alias(view->canonical + page * PAGE, bytes, view_page(view, page)) == 0;
+}
+
+void revoke_again(struct view *view, size_t page) {
+  size_t end = page + entry_pages(view->entries[page]), bytes = (end - page) * PAGE;
+  if (bits_test(view->holes, page)) {
+    os_unmap(view_page(view, page), bytes);
+  } else if (!revoke_by_guard(view_page(view, page), bytes) &&
+             !revoke_by_unmapping(view, page, end, PAST_QUOTA)) {
+    os_fatal("can't revoke a freed object again", 0);
+  }
 }
 
 bool revoke_can_guard(uintptr_t spare_page) {

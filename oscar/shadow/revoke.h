@@ -27,6 +27,10 @@ MUST_USE bool revoke_by_unmapping(struct view *view, size_t from, size_t to, enu
  * objects in `state`, and has only dead or unused pages between. Begin with *to at 0. */
 bool revoke_next_run(const struct view *view, enum shadow_state state, size_t *from, size_t *to);
 
+/* Maps the dead object at `page` of a shared view again, and undoes that. */
+MUST_USE bool revoke_lift(struct view *view, size_t page);
+void revoke_again(struct view *view, size_t page);
+
 /* Whether guards work, tried on a shared page that may be destroyed. */
 bool revoke_can_guard(uintptr_t spare_page);
 

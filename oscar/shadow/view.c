@@ -14,13 +14,16 @@ static struct view *new_view(uintptr_t canonical, struct source source, long *er
   size_t pages = source.bytes / PAGE;
   size_t head = align_up(sizeof(struct view) + pages * sizeof(struct entry), sizeof(uint64_t));
   size_t words = divide_up(pages, 64);
-  struct view *view = meta_alloc(head + 3 * words * sizeof(uint64_t));
+  struct view *view =
+      meta_alloc(head + 4 * words * sizeof(uint64_t) + pages * EVENT_COUNT * history_width());
   *error = -ENOMEM;
   if (!view) return NULL;
   view->region.kind = REGION_VIEW;
   view->open = (uint64_t *)((char *)view + head);
   view->holes = view->open + words;
   view->seen = (_Atomic uint64_t *)(view->holes + words);
+  view->lingering = view->holes + 2 * words;
+  view->traces = view->lingering + words;
   view->canonical = canonical;
   view->pages = view->limit = (uint16_t)pages;
   view->mappings = 1;
@@ -30,12 +33,18 @@ static struct view *new_view(uintptr_t canonical, struct source source, long *er
   return NULL;
 }
 
+void view_keep_out_of_cores(const struct view *view) {
+  os_advise(view->region.start, view->pages * PAGE, MADV_DONTDUMP);
+}
+
 struct view *view_create(uintptr_t canonical, size_t pages, long *error) {
   size_t bytes = pages * PAGE;
   *error = quota_check(bytes);
   if (*error) return NULL;
   struct view *view = new_view(canonical, (struct source){canonical, 0, bytes}, error);
-  if (view) quota_count(1, (long)bytes);
+  if (!view) return NULL;
+  quota_count(1, (long)bytes);
+  if (canonical) view_keep_out_of_cores(view);
   return view;
 }
 
@@ -89,6 +98,13 @@ void view_prefault(struct view *view, size_t from, size_t to, size_t existing) {
   }
 }
 
+/* The holes of a split view make the call fail, but only after it has done the rest. */
+void view_drop_page_table(struct view *view) {
+  if (!view->canonical) return;
+  os_advise(view->region.start, view->pages * PAGE, MADV_DONTNEED);
+  view->prefaulted = view->cursor;
+}
+
 struct object view_describe(const struct view *view, uintptr_t address) {
   size_t page = (address - view->region.start) / PAGE;
   if (page >= view->pages) return (struct object){0};
@@ -116,8 +132,8 @@ size_t view_recycle(struct view *view) {
   for (size_t page = 0, pages; page < view->pages; page += pages) {
     struct entry entry = view->entries[page];
     pages = entry_pages(entry);
-    if (entry.state == SHADOW_UNUSED ||
-        (entry.state == SHADOW_DEAD && !view_was_seen(view, page))) {
+    if (entry.state == SHADOW_UNUSED || (entry.state == SHADOW_DEAD && !view_was_seen(view, page) &&
+                                         !bits_test(view->lingering, page))) {
       bits_assign(view->open, page, page + pages, true);
       count += pages;
     }

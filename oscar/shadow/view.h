@@ -54,6 +54,8 @@ struct view {
   uint64_t *open;         /* free to hand out, but in no run */
   uint64_t *holes;        /* unmapped */
   _Atomic uint64_t *seen; /* this sweep found a pointer to them */
+  uint64_t *lingering;    /* the first pages of dead objects that keep their slots */
+  void *traces;           /* EVENT_COUNT for each page, of history_width */
   struct entry entries[];
 };
 
@@ -83,8 +85,23 @@ INLINE size_t view_head(const struct view *view, size_t page) {
   return entry.state == SHADOW_TAIL ? page - entry.size : page;
 }
 
+INLINE void view_note(struct view *view, size_t page, enum event event, trace_id trace) {
+  size_t index = page * EVENT_COUNT + event;
+  if (history_width() == sizeof(uint16_t)) ((uint16_t *)view->traces)[index] = (uint16_t)trace;
+  if (history_width() == sizeof(uint32_t)) ((uint32_t *)view->traces)[index] = trace;
+}
+
+INLINE trace_id view_trace(const struct view *view, size_t page, enum event event) {
+  size_t index = page * EVENT_COUNT + event;
+  if (history_width() == sizeof(uint16_t)) return ((const uint16_t *)view->traces)[index];
+  return history_width() ? ((const uint32_t *)view->traces)[index] : 0;
+}
+
 /* Maps a view at the mark. Returns NULL with -errno in *error. */
 struct view *view_create(uintptr_t canonical, size_t pages, long *error);
+
+/* A core dump has the canonical pages, and needs no alias of them. */
+void view_keep_out_of_cores(const struct view *view);
 
 /* Revokes every shadow of the view at once. On success, finish with mark_retire. */
 MUST_USE bool view_unmap(struct view *view);
@@ -111,6 +128,9 @@ INLINE uintptr_t view_hand_out(struct view *view, size_t offset, size_t size) {
 /* Fills the page table for [from, to), as far as the open run goes: far cheaper than faults. The
  * first `existing` canonical pages are likely to be in memory. */
 void view_prefault(struct view *view, size_t from, size_t to, size_t existing);
+
+/* Takes the pages of a shared view out of RSS. They fault back in, but for revoked ones. */
+void view_drop_page_table(struct view *view);
 
 struct object view_describe(const struct view *view, uintptr_t address);
 

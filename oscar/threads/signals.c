@@ -20,10 +20,11 @@ struct deferred_signal {
 };
 
 /* An entry keeps its last handler after a reset to the default, for a dispatcher in flight. Only
- * SIGSEGV's ever holds SIG_DFL or SIG_IGN. */
+ * a kept signal's ever holds SIG_DFL or SIG_IGN. */
 static volatile struct kernel_action actions[SIGNAL_MAX + 1];
 static _Atomic uint64_t handled;
-static bool (*fault_claimed)(const siginfo_t *, const ucontext_t *);
+static uint64_t kept, spared;
+static enum verdict (*judge_fault)(const siginfo_t *, ucontext_t *);
 
 static struct deferred_signal deferred_pool[DEFERRED_MAX];
 static _Atomic bool deferred_in_use[DEFERRED_MAX];
@@ -170,14 +171,34 @@ static void die_of_segv(const siginfo_t *info, ucontext_t *context) {
   arch_fault();
 }
 
-/* Whether the program's handler should get this SIGSEGV. */
-static bool screen_segv(const struct kernel_action *action, siginfo_t *info, ucontext_t *context) {
+static long kernel_sigaction(int signal, const struct kernel_action *action,
+                             struct kernel_action *old) {
+  return OS_CALL(SYS_rt_sigaction, signal, action, old, sizeof action->mask);
+}
+
+/* The signal is blocked until the handler returns. */
+static void die_by_default(int signal) {
+  long error = kernel_sigaction(signal, &(struct kernel_action){0}, NULL);
+  if (!error) error = OS_CALL(SYS_tgkill, OS_CALL(SYS_getpid, 0), OS_CALL(SYS_gettid, 0), signal);
+  if (error) os_fatal("can't raise a signal again", error);
+}
+
+/* Whether the program's handler should get this fault signal. */
+static bool screen(const struct kernel_action *action, siginfo_t *info, ucontext_t *context) {
+  int signal = info->si_signo;
+  enum verdict verdict = judge_fault(info, context);
+  if (verdict == FAULT_SETTLED) return false;
+  if (!(kept & os_signal_bit(signal))) return true;
   if (!is_fault(info) && (uintptr_t)action->handler == (uintptr_t)SIG_IGN) return false;
-  if ((is_fault(info) && fault_claimed(info, context)) || !is_function(action->handler)) {
-    die_of_segv(info, context);
+  if (verdict == FAULT_FATAL || !is_function(action->handler)) {
+    if (signal == SIGSEGV) {
+      die_of_segv(info, context);
+    } else {
+      die_by_default(signal);
+    }
     return false;
   }
-  if (action->flags & SA_RESETHAND) actions[SIGSEGV].handler = NULL;
+  if (action->flags & SA_RESETHAND) actions[signal].handler = NULL;
   return true;
 }
 
@@ -200,7 +221,7 @@ static void dispatch(int signal, siginfo_t *info, void *context) {
     if (is_function(action.handler)) action.handler(signal, info, context);
     return;
   }
-  if (signal == SIGSEGV && !screen_segv(&action, info, context)) return;
+  if (fault_signals() & os_signal_bit(signal) && !screen(&action, info, context)) return;
   if (self_is_busy() && !is_fault(info) && defer(&action, info, context)) return;
 
   struct arch_registers registers = self.registers;
@@ -219,24 +240,20 @@ static void dispatch(int signal, siginfo_t *info, void *context) {
 
 /* ---- sigaction ---- */
 
-static long kernel_sigaction(int signal, const struct kernel_action *action,
-                             struct kernel_action *old) {
-  return OS_CALL(SYS_rt_sigaction, signal, action, old, sizeof action->mask);
-}
-
 static struct kernel_action stand_in(int signal, struct kernel_action action) {
   if (!is_function(action.handler))
     action = (struct kernel_action){.flags = SA_ONSTACK | SA_RESTART};
   if (!(action.flags & SIGNAL_HAS_RESTORER)) action.restorer = arch_signal_return;
   action.handler = dispatch;
   action.flags |= SA_SIGINFO | SIGNAL_HAS_RESTORER;
-  if (signal == SIGSEGV) action.flags &= ~(unsigned long)SA_RESETHAND;
+  action.mask &= ~spared;
+  if (kept & os_signal_bit(signal)) action.flags &= ~(unsigned long)SA_RESETHAND;
   return action;
 }
 
 static long install(int signal, const struct kernel_action *action, struct kernel_action *old) {
   uint64_t bit = os_signal_bit(signal);
-  if (!is_function(action->handler) && signal != SIGSEGV) {
+  if (!is_function(action->handler) && !(kept & bit)) {
     long error = kernel_sigaction(signal, action, old);
     if (!error) handled &= ~bit;
     return error;
@@ -256,7 +273,7 @@ static bool concerns_us(int signal, const struct kernel_action *action) {
 }
 
 long signals_action(int signal, const struct kernel_action *action, struct kernel_action *old) {
-  if (signal < 1 || signal > SIGNAL_MAX || signal == SIGNAL_SETXID || !fault_claimed) {
+  if (signal < 1 || signal > SIGNAL_MAX || signal == SIGNAL_SETXID || !judge_fault) {
     return kernel_sigaction(signal, action, old);
   }
   struct kernel_action theirs = actions[signal], found = {0};
@@ -272,7 +289,7 @@ long signals_action(int signal, const struct kernel_action *action, struct kerne
   } else {
     error = kernel_sigaction(signal, action, &found);
   }
-  if (found.handler == dispatch && signal == SIGSEGV) {
+  if (found.handler == dispatch && kept & os_signal_bit(signal)) {
     found = theirs;
   } else if (found.handler == dispatch) {
     found.handler = theirs.handler;
@@ -282,10 +299,20 @@ long signals_action(int signal, const struct kernel_action *action, struct kerne
   return error;
 }
 
-void signals_start(bool (*claim_fault)(const siginfo_t *, const ucontext_t *)) {
-  fault_claimed = claim_fault;
+void signals_keep(int signal) {
+  kept |= os_signal_bit(signal);
   struct kernel_action inherited = {0};
-  long error = kernel_sigaction(SIGSEGV, NULL, &inherited);
-  if (!error) error = install(SIGSEGV, &inherited, NULL);
-  if (error) os_fatal("can't handle SIGSEGV", error);
+  long error = kernel_sigaction(signal, NULL, &inherited);
+  if (!error) error = install(signal, &inherited, NULL);
+  if (error) os_fatal("can't handle faults", error);
+}
+
+void signals_start(enum verdict (*judge)(const siginfo_t *, ucontext_t *)) {
+  judge_fault = judge;
+  signals_keep(SIGSEGV);
+}
+
+void signals_spare_faults(void) {
+  spared = os_signal_bit(SIGSEGV);
+  os_signal_mask(SIG_UNBLOCK, spared);
 }

@@ -22,9 +22,20 @@ struct kernel_action {
   uint64_t mask;
 };
 
-/* `claim_fault` sees each SIGSEGV that the kernel raises. If it returns true the process dies of
- * it; otherwise the program's own disposition applies. */
-void signals_start(bool (*claim_fault)(const siginfo_t *, const ucontext_t *));
+enum verdict {
+  FAULT_FOREIGN, /* the program's own disposition applies */
+  FAULT_FATAL,   /* the process dies of SIGSEGV */
+  FAULT_SETTLED  /* it was meant for Oscar, and the thread goes on */
+};
+
+/* `judge` sees each SIGSEGV first, and each other fault that comes here. */
+void signals_start(enum verdict (*judge)(const siginfo_t *, ucontext_t *));
+
+/* Makes another fault signal always come here. */
+void signals_keep(int signal);
+
+/* Unblocks SIGSEGV, and leaves it out of the masks of the program's handlers from now on. */
+void signals_spare_faults(void);
 
 /* rt_sigaction as the program sees it. Returns 0 or -errno. */
 long signals_action(int signal, const struct kernel_action *action, struct kernel_action *old);

@@ -110,7 +110,7 @@ SCENARIO(to_log) {
   }
   const int status = wait_status(child);
   CHECK(WIFSIGNALED(status));
-  char text[512] = {0};
+  char text[8192] = {0};
   CHECK(pread(log, text, sizeof text - 1, 0) > 0);
   CHECK(fprintf(stderr, "signal %d, log: %s", WTERMSIG(status), text) > 0);
 }

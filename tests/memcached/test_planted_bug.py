@@ -7,6 +7,7 @@ from harness.processes import TIMEOUT
 
 REPORT = (
     r"oscar: use-after-free: read at 0x\w+, \d+ bytes into a freed object of 96 bytes at 0x\w+\n"
+    r"(  .*\n)+oscar: summary: use-after-free at .*\n"
 )
 
 

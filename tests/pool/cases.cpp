@@ -138,7 +138,12 @@ std::vector<Case> Cases() {
   std::vector<Case> cases;
   Add(cases, "pool", Promises());
   Add(cases, "pool", Details());
-  Add(cases, "pool without_route pool_linked", Promises());
+  std::vector<Case> linked = Promises();
+  for (Case &row : linked) {
+    row.ending =
+        After("oscar: notice: exec of '.*' drops Oscar from the environment\n", row.ending);
+  }
+  Add(cases, "pool without_route pool_linked", linked);
   // A linked program that is started through a route as well must end up with one Oscar.
   Add(cases, "pool_linked",
       {{"fork_isolation", kAllModes}, {"read 48 8", kAllModes, UseAfterFree("read", 8, 48)}});

@@ -57,6 +57,30 @@ std::string FillIn(std::string pattern, const std::string &out) {
   return pattern;
 }
 
+// Leaves the first line of each report, if the rest has the right shape.
+std::string WithoutDetails(const std::string &err) {
+  static const std::regex detail(
+      R"(  (accessed|called|freed|allocated) by (thread \d+|an unknown thread):|)"
+      R"(    #\d+ (.*\+)?0x[0-9a-f]+( build-id=[0-9a-f]+)?|  (the|no|bytes at|to suppress:) .*)");
+  static const std::regex summary(R"(oscar: summary: ([a-z-]+)( at \S+)? in process \d+ \(.*\))");
+  static const std::regex first_line(R"(oscar: (?!notice|stats|fatal)([a-z-]+): .*)");
+  std::string rest;
+  std::string kind;  // of the report that has yet to end
+  std::istringstream stream(err);
+  for (std::string line; std::getline(stream, line);) {
+    std::smatch match;
+    if (!kind.empty() && std::regex_match(line, match, summary) && match[1] == kind) {
+      kind.clear();
+    } else if (kind.empty() || !std::regex_match(line, detail)) {
+      EXPECT_EQ(kind, "") << "a report is broken off by: " << line;
+      kind = std::regex_match(line, match, first_line) ? match[1].str() : "";
+      rest += line + "\n";
+    }
+  }
+  EXPECT_EQ(kind, "") << "a report has no summary";
+  return rest;
+}
+
 class SubjectTest : public testing::Test {
  public:
   SubjectTest(Case row, std::string route, std::string mode)
@@ -84,7 +108,7 @@ class SubjectTest : public testing::Test {
     std::vector<std::string> command = {"env", SUBJECT_ROUTE "=" + route_,
                                         SUBJECT_MODE "=" + mode_};
     if (route_ != "control") {
-      command.insert(command.end(), {OSCAR_COMMAND, "run", "--mode", mode_});
+      command.insert(command.end(), {OSCAR_COMMAND, "run", "--mode", mode_, "-o", "symbolizer="});
       if (route_ == "libc") {
         command.emplace_back("--libc");
       }
@@ -104,7 +128,7 @@ class SubjectTest : public testing::Test {
     EXPECT_EQ(finished.out.rfind(SUBJECT_STARTED, 0), 0U) << "the scenario never started";
     EXPECT_EQ(Describe(finished), ending.signal == 0 ? "exit 0" : Death(ending.signal));
     const std::string pattern = FillIn(ending.err, finished.out);
-    EXPECT_TRUE(std::regex_match(finished.err, std::regex(pattern)))
+    EXPECT_TRUE(std::regex_match(WithoutDetails(finished.err), std::regex(pattern)))
         << "stderr should match: " << pattern;
   }
 

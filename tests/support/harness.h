@@ -18,9 +18,9 @@ enum Flags : unsigned {
   kOff = 64,
 };
 
-// How a subject must end. `err` is a regular expression for all of its stderr, in which {N} stands
-// for the address N bytes past the one that the subject announced, and {size} for the size
-// that it announced.
+// How a subject must end. `err` is a regular expression for all of its stderr but the lines that
+// follow the first of a report, in which {N} stands for the address N bytes past the one that the
+// subject announced, and {size} for the size that it announced.
 struct Ending {
   int signal = 0;  // 0: it exits with status 0
   std::string err;

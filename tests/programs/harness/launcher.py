@@ -9,6 +9,7 @@ from harness.processes import TIMEOUT
 
 OSCAR_RANGE = range(0x3000_0000_0000, 0x5500_0000_0000)
 STATS = "oscar: stats: "
+DROPPED = re.compile(r"oscar: notice: exec of '(.*)' drops Oscar from the environment")
 
 
 class Launcher:
@@ -66,11 +67,16 @@ class Launcher:
         kinds = {fields[1] for fields in maps if int(fields[0].split("-")[0], 16) in OSCAR_RANGE}
         assert ("rw-p" if self.mode == "quarantine" else "rw-s") in kinds
 
-    def assert_served(self, *, programs=(), pids=(), route=None):
-        """These programs and processes have exited, and had the mode's full protection."""
-        assert self.reports() == []
+    def assert_served(self, *, programs=(), pids=(), route=None, dropped=()):
+        """These programs and processes have exited, and had the mode's full protection.
+
+        Only the programs in `dropped` were started without Oscar.
+        """
+        notices = [DROPPED.fullmatch(line) for line in self.reports()]
+        assert all(notices), self.reports()
         if not self.protected:
             return
+        assert {Path(notice[1]).name for notice in notices} == set(dropped)
         stats = self.stats()
         assert set(programs) <= {record.program for record in stats if record.allocations > 0}
         assert set(pids) <= {record.pid for record in stats if record.allocations > 0}

@@ -1,0 +1,8 @@
+/* Reads the options at start-up, with the files that they name. */
+#ifndef OSCAR_HEAP_SETTINGS_H
+#define OSCAR_HEAP_SETTINGS_H
+
+/* Fills oscar_options, or ends the process with a message that names what is wrong. */
+void settings_read(void);
+
+#endif
