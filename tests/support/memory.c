@@ -97,8 +97,8 @@ void die_writing(void *object, size_t offset) {
 }
 
 void check_protected(size_t size, size_t reuses) {
-  if (mode() == MODE_NONE) {
-    churn(size, reuses); /* a control run has no protection to check */
+  if (mode() == MODE_NONE || mode() == MODE_BLOCKS || mode() == MODE_OFF) {
+    churn(size, reuses); /* a control run, or a plain heap, has no protection to check */
     return;
   }
   char *volatile old = dangling(size, 'o');
