@@ -2,8 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/doctor.h"
 #include "cli/message.h"
 #include "cli/run.h"
+#include "cli/status.h"
 #include "cli/symbolize.h"
 
 static const struct command {
@@ -12,6 +14,8 @@ static const struct command {
 } commands[] = {
     {"run", "run a program on Oscar's heap", run_main},
     {"symbolize", "add functions, files and lines to the reports in a log", symbolize_main},
+    {"doctor", "check this machine, and a program, for what limits Oscar", doctor_main},
+    {"status", "show how running processes are protected", status_main},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 

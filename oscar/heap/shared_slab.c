@@ -24,7 +24,7 @@ static size_t count;
 static uint32_t released, kept[KEPT_MAX];
 static size_t kept_count;
 static _Atomic size_t bytes_in_use;
-TALLY(bytes_in_use, STAT_BIT(heap_bytes));
+TALLY(bytes_in_use, STAT_BIT(heap_bytes) | STAT_BIT(shared_bytes));
 
 static struct place *places(void) {
   return (struct place *)areas[AREA_SLAB_PLACES].start;

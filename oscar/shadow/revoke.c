@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/os.h"
+#include "report/counters.h"
 #include "shadow/quota.h"
 
 enum { RUNS_AT_ONCE = 24 }; /* on the stack of whoever called free */
@@ -27,7 +28,9 @@ static bool revoke_by_guard(uintptr_t start, size_t bytes) {
   if (UNLIKELY(RELAXED_LOAD(guards) == GUARDS_UNTESTED)) {
     guards = os_readable(start) ? GUARDS_FAKE : GUARDS_REAL;
   }
-  return RELAXED_LOAD(guards) == GUARDS_REAL;
+  if (RELAXED_LOAD(guards) != GUARDS_REAL) return false;
+  counters_note_backend("guard");
+  return true;
 }
 
 /* How many runs of mapped pages begin in [from, to). */
@@ -41,6 +44,7 @@ static long mappings_beginning(const struct view *view, size_t from, size_t to) 
 
 bool revoke_by_unmapping(struct view *view, size_t from, size_t to, enum quota_rule rule) {
   view->split = true;
+  counters_note_backend("unmap");
   bool remainder = to < view->pages && !bits_test(view->holes, to);
   long change = remainder - mappings_beginning(view, from, to + 1);
   if (change > 0 && rule == WITHIN_QUOTA && !quota_allows_split()) return false;
