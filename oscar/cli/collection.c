@@ -109,7 +109,7 @@ static void print_summary(json_object *bugs, size_t reports, bool as_json) {
 }
 
 static void pass_on(const char *outer, const char *line, size_t length) {
-  int descriptor = open(outer, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0600);
+  int descriptor = open(outer, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
   if (descriptor < 0 || write(descriptor, line, length) != (ssize_t)length) {
     say("can't append to '%s': %m", outer);
   }

@@ -8,22 +8,30 @@
 #include "cli/program.h"
 
 /* Gdb sees a fault before Oscar does. It lets that one through, and stops when the access faults
- * again after the report, with no handler left. So the faults that a JVM handles pass too. */
-static const char fault_is_fatal[] =
-    "python type('Fatal', (gdb.Function,), {'invoke': lambda self: not int("
-    "open('/proc/%d/status' % gdb.selected_thread().ptid[1], 'rb').read()"
-    ".split(b'\\nSigCgt:')[1].split()[0], 16) >> 10 & 1})('oscar_fault_is_fatal')";
+ * again after the report, with no handler left. So the faults that a JVM handles pass too. After
+ * an abort, the frame of interest is the one that called into libc or Oscar. */
+static const char set_up[] =
+    "python import signal\n"
+    "class FaultIsFatal(gdb.Function):\n"
+    "  def invoke(self):\n"
+    "    with open('/proc/%d/status' % gdb.selected_thread().ptid[1], 'rb') as status:\n"
+    "      caught = int(status.read().split(b'\\nSigCgt:')[1].split()[0], 16)\n"
+    "    return not caught & 1 << signal.SIGSEGV - 1\n"
+    "FaultIsFatal('oscar_fault_is_fatal')\n"
+    "def select_caller(event):\n"
+    "  if getattr(event, 'stop_signal', None) != 'SIGABRT': return\n"
+    "  frame, ours = gdb.newest_frame(), ('/libc.so.6', '/liboscar.so')\n"
+    "  while frame.older() and (gdb.solib_name(frame.pc()) or '').endswith(ours):\n"
+    "    frame = frame.older()\n"
+    "  frame.select()\n"
+    "  gdb.execute('frame')\n"
+    "gdb.events.stop.connect(select_caller)\n"
+    "for setting in ('set startup-with-shell on', 'set print inferior-events off',\n"
+    "    'handle SIG33 nostop noprint pass', 'handle SIGSEGV nostop noprint pass',\n"
+    "    'catch signal SIGSEGV', 'condition $bpnum $oscar_fault_is_fatal()'):\n"
+    "  gdb.execute(setting, to_string=True)";
 
-static const char *const settings[] = {
-    "set startup-with-shell on",
-    "set print inferior-events off",
-    "handle SIG33 nostop noprint pass",
-    "handle SIGSEGV nostop noprint pass",
-    fault_is_fatal,
-    "catch signal SIGSEGV",
-    "condition $bpnum $oscar_fault_is_fatal()",
-};
-enum { SETTING_COUNT = sizeof settings / sizeof *settings, OTHER_WORDS_MAX = 16 };
+enum { OWN_WORDS_MAX = 16 };
 
 static char *quoted(const char *word) {
   char *copy = formatted("%s", word), *inside = NULL;
@@ -38,15 +46,13 @@ void gdb_run(const char *flags, const char *executable, char **command) {
   char *gdb = program_find("gdb");
   size_t count = 0;
   while (command[count]) count++;
-  const char **words = calloc(2 * SETTING_COUNT + OTHER_WORDS_MAX + count, sizeof *words);
+  const char **words = calloc(OWN_WORDS_MAX + count, sizeof *words);
   if (!words) FAIL("out of memory");
   const char **end = words;
   *end++ = "gdb";
   *end++ = "-quiet";
-  for (size_t i = 0; i < SETTING_COUNT; i++) {
-    *end++ = "-ex";
-    *end++ = settings[i];
-  }
+  *end++ = "-ex";
+  *end++ = set_up;
   *end++ = "-x";
   *end++ = layout_path(LAYOUT_GDB_EXTENSION);
   *end++ = "-ex";

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/config_file.h"
 #include "cli/environment.h"
 #include "cli/layout.h"
 #include "cli/message.h"
@@ -97,12 +98,7 @@ static char *list_of(const char *given, void (*adjust)(const struct option_spec 
 char *option_list_inherit(void) {
   const char *inherited = getenv(VARIABLE);
   parse(inherited, VARIABLE ": ");
-  char *given = NULL;
-  option_list_set(&given, "symbolizer", layout_command());
-  append(&given, ":", inherited ? inherited : "");
-  char *list = list_of(given, NULL);
-  free(given);
-  return list;
+  return list_of(inherited ? inherited : "", NULL);
 }
 
 void option_list_set(char **list, const char *name, const char *value) {
@@ -111,12 +107,20 @@ void option_list_set(char **list, const char *name, const char *value) {
   free(item);
 }
 
-struct options option_list_export(const char *list) {
-  char *value = list_of(list, option_path_settle);
-  environment_set(VARIABLE, value);
-  struct options options = parse(value, "");
+static bool names_symbolizer(const char *list) {
+  struct options options = parse(list, ""), other = parse_with_other_defaults(list);
+  return !strcmp(options.symbolizer, other.symbolizer) ||
+         (*options.config && config_file_sets(options.config, "symbolizer"));
+}
+
+struct options option_list_export(char **list) {
+  char *value = list_of(*list, option_path_settle);
+  if (!names_symbolizer(value)) option_list_set(&value, "symbolizer", layout_command());
+  free(*list);
+  *list = list_of(value, NULL);
   free(value);
-  return options;
+  environment_set(VARIABLE, *list);
+  return parse(*list, "");
 }
 
 void option_list_help(void) {

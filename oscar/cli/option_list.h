@@ -5,16 +5,16 @@
 
 #include "base/options.h"
 
-/* Starts a list from the environment, with this command as the default symbolizer.
- * Returns a new string. */
+/* Starts a list from the environment. Returns a new string. */
 char *option_list_inherit(void);
 
 /* Adds a KEY=VALUE item in which no character is special. */
 void option_list_add(char **list, const char *item);
 void option_list_set(char **list, const char *name, const char *value);
 
-/* Sets OSCAR_OPTIONS, with its paths absolute and checked, and returns what it says. */
-struct options option_list_export(const char *list);
+/* Makes the list's paths absolute and checks them, adds this command as the symbolizer unless the
+ * user has chosen, and sets OSCAR_OPTIONS. Returns what it says. */
+struct options option_list_export(char **list);
 
 /* Describes every option on stdout. */
 void option_list_help(void);

@@ -1,6 +1,7 @@
 #include "cli/option_path.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
@@ -53,6 +54,12 @@ static bool can_write_pattern(const char *pattern) {
   return access(path, strchr(pattern, '/') ? X_OK : W_OK | X_OK) == 0;
 }
 
+/* The runtime only appends to this one. */
+static bool can_create(const char *path) {
+  int file = open(path, O_WRONLY | O_CREAT | O_NOCTTY | O_NONBLOCK, S_IRUSR | S_IWUSR);
+  return file >= 0 && close(file) == 0;
+}
+
 static bool can_use(const char *path, int how) {
   struct stat status;
   if (stat(path, &status) != 0) return false;
@@ -60,21 +67,27 @@ static bool can_use(const char *path, int how) {
   return !S_ISDIR(status.st_mode) && access(path, how) == 0;
 }
 
+static bool is_pipe(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
 void option_path_settle(const struct option_spec *spec, char *path) {
   make_absolute(spec->name, path, spec->offset == offsetof(struct options, log));
-  char copy[OPTION_PATH_MAX];
   switch (spec->offset) {
     case offsetof(struct options, log):
       if (!can_write_pattern(path)) FAIL("can't write the log '%s': %m", path);
       break;
     case offsetof(struct options, collect):
-      snprintf(copy, sizeof copy, "%s", path);
-      if (!can_write(copy)) FAIL("can't collect reports in '%s': %m", path);
+      if (!can_create(path)) FAIL("can't collect reports in '%s': %m", path);
       break;
     case offsetof(struct options, symbolizer):
       if (!can_use(path, X_OK)) FAIL("can't run the symbolizer '%s': %m", path);
       break;
     default:
       if (!can_use(path, R_OK)) FAIL("can't read the %s file '%s': %m", spec->name, path);
+      if (is_pipe(path)) {
+        FAIL("the %s file '%s' can't be a pipe, since every process reads it", spec->name, path);
+      }
   }
 }

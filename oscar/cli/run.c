@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/collection.h"
+#include "cli/config_file.h"
 #include "cli/environment.h"
 #include "cli/flags.h"
 #include "cli/gdb.h"
@@ -120,7 +121,7 @@ static bool check(const struct request *request, const char *path, const char *e
 /* Returns in a child, which is to become the program. */
 static void watch_for_reports(struct request *request, const struct options *options) {
   option_list_set(&request->options, "collect", collection_create());
-  option_list_export(request->options);
+  option_list_export(&request->options);
   int status;
   if (!supervisor_fork(request->linger, &status)) return;
   if (collection_finish(options->collect, options->report == REPORT_JSON)) {
@@ -131,9 +132,10 @@ static void watch_for_reports(struct request *request, const struct options *opt
 
 void run_main(int argc, char **argv) {
   struct request request = read_arguments(argc, argv);
-  struct options options = option_list_export(request.options);
+  struct options options = option_list_export(&request.options);
   char *path = program_find(request.command[0]);
   char *executable = program_executable(path);
+  config_file_apply(&options, request.options, path, executable);
   struct elf_facts facts;
   bool protectable = check(&request, path, executable, &facts);
   if (request.gdb) {

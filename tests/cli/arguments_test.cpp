@@ -50,6 +50,18 @@ TEST(Arguments, MistakesAreNamedWithWhatIsValid) {
                 "OSCAR_OPTIONS: bad value 'fast'");
 }
 
+TEST(Arguments, BadValuesOfFlags) {
+  for (const std::string value : {"0", "256", "-1", "", "1x", "4294967297"}) {
+    ExpectFailure({kOscar, "run", "--error-exitcode", value, "true"}, 125,
+                  "bad value '" + value + "' for --error-exitcode; valid values are 1..255");
+  }
+  ExpectFailure({kOscar, "run", "--gdb", "--error-exitcode=1", "true"}, 125, "can't be combined");
+  ExpectFailure({"PATH=/none", kOscar, "run", "--gdb", kPlain}, 127, "'gdb': No such file");
+  ExpectFailure({kOscar, "symbolize", "--color=red"}, 125, "valid values are auto|always|never");
+  ExpectFailure({kOscar, "symbolize", "--debug-dir", kPlain}, 125, "Not a directory");
+  ExpectFailure({kOscar, "symbolize", "log", "--jsno"}, 125, "'--jsno'; valid flags are --json");
+}
+
 TEST(Arguments, MessagesShowControlCharactersAsText) {
   ExpectFailure({kOscar, "run", "%s\n\033[2J"}, 127, "'%s\\x0a\\x1b[2J'");
 }

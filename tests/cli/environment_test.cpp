@@ -60,4 +60,53 @@ TEST_F(Environment, LogThatCannotBeWrittenIsRefused) {
   ExpectFailure(kRun + Words{"--log", std::string(1020, 'x'), "true"}, 125, "shorter than 1024");
 }
 
+TEST_F(Environment, LogPatternsAreCheckedAndTheFolderIsNoPattern) {
+  const Words inside =
+      Words{"env", "-C", std::filesystem::path(Write("5%p/%/x", "")).parent_path()};
+  Output(inside + kRun + Words{"--stats", "--log", "%e%%", kPlain});
+  EXPECT_THAT(Read("5%p/%/plain%"), ContainsRegex(StatsPattern("preload", "trap")));
+  Output(kRun + Words{"--log", "5%%p/%p", "true"});
+  ExpectFailure(kRun + Words{"--log", "missing/%p", "true"}, 125, "missing/%p': No such file");
+  ExpectFailure(kRun + Words{"--log", "%p/", "true"}, 125, "Is a directory");
+}
+
+TEST_F(Environment, EveryPathIsMadeAbsoluteAndChecked) {
+  for (const std::string name : {"symbolizer", "collect", "suppressions", "config"}) {
+    const std::string path = Write("a/" + name, "");
+    EXPECT_THAT(Output(kRun + Words{"-o", name + "=a/" + name} + kShowOptions),
+                testing::HasSubstr(name + "=" + path));
+    ExpectFailure(kRun + Words{"-o", name + "=b/c", "true"}, 125, "/b/c': No such file");
+    ExpectFailure(kRun + Words{"-o", name + "=a", "true"}, 125, "Is a directory");
+  }
+}
+
+TEST_F(Environment, APipeCannotServeEveryProcess) {
+  Output({"mkfifo", "pipe"});
+  ExpectFailure(kRun + Words{"--suppressions", "pipe", "true"}, 125, "can't be a pipe");
+}
+
+TEST_F(Environment, ASymbolizerThatIsTurnedOffStaysOff) {
+  EXPECT_EQ(Output(kRun + Words{"-o", "symbolizer="} + kRun + kShowOptions), "symbolizer=\n");
+}
+
+TEST_F(Environment, AGivenDefaultStillOverridesTheConfigFile) {
+  const Words run = kRun + Words{"--config", Write("config", "mode=batch\nstats\n")};
+  EXPECT_THAT(Execute(run + Words{kPlain}).err, ContainsRegex(StatsPattern("preload", "batch")));
+  EXPECT_THAT(Execute(run + Words{"--mode=trap", kPlain}).err,
+              ContainsRegex(StatsPattern("preload", "trap")));
+}
+
+TEST_F(Environment, TheConfigFileCanAskForDebugAndNoSymbolizer) {
+  const Words run = kRun + Words{"--config", Write("config", "symbolizer=\n[printenv]\ndebug\n")};
+  EXPECT_EQ(Output(run + Words{"printenv", "G_SLICE", "OSCAR_OPTIONS"}),
+            "always-malloc\nconfig=" + folder_ + "/config\n");
+}
+
+TEST_F(Environment, DebugTurnsOffPoolsUnlessTheUserChose) {
+  const Words show = {"printenv", "PYTHONMALLOC", "G_SLICE", "GLIBCXX_FORCE_NEW"};
+  const Words env = {"env", "-i", "PYTHONMALLOC=debug"};
+  EXPECT_EQ(Output(env + kRun + Words{"--debug"} + show), "debug\nalways-malloc\n1\n");
+  EXPECT_EQ(Execute(env + kRun + show).out, "debug\n");
+}
+
 }  // namespace

@@ -79,4 +79,8 @@ TEST_F(Libc, RefusesAnotherRevision) {
   ExpectFailure(run + Words{"true"}, 125, "is from libc6 " + system + ";");
 }
 
+TEST_F(Libc, DebugAlsoPreloads) {
+  ExpectRoute(kRun + Words{"--debug"}, {kPlain}, "preload");
+}
+
 }  // namespace

@@ -56,15 +56,28 @@ void escape_json(FILE *out, const char *json) {
   while (*json) {
     unsigned code;
     size_t length = character_at(json, &code);
-    if (!length) {
-      fprintf(out, "\\\\x%02x", (unsigned char)*json++);
-    } else if (is_control(code)) {
-      fprintf(out, "\\u%04x", code);
+    if (is_control(length ? code : (unsigned char)*json)) {
+      fprintf(out, "\\u%04x", length ? code : (unsigned char)*json);
+    } else if (!length) {
+      fputc(0xc0 | (unsigned char)*json >> 6, out);
+      fputc(0x80 | (*json & 0x3f), out);
     } else {
       fwrite(json, 1, length, out);
     }
-    json += length;
+    json += length ? length : 1;
   }
+}
+
+char *escape_undo_latin1(char *text) {
+  char *end = text;
+  for (const char *at = text; *at; end++) {
+    unsigned code;
+    bool narrow = character_at(at, &code) == 2 && code <= 0xff;
+    *end = (char)(narrow ? (int)code : *at);
+    at += 1 + narrow;
+  }
+  *end = '\0';
+  return text;
 }
 
 char *escape_undo(char *text) {

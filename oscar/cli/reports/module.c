@@ -62,6 +62,7 @@ static const char *try_file(struct entry *entry, const char *path, const char *b
   struct stat status;
   if (stat(path, &status) != 0) return strerrordesc_np(errno);
   if (!S_ISREG(status.st_mode)) return "it is not a regular file";
+  if (!status.st_size) return "it is empty"; /* as are the files in /proc that block a reader */
   if (access(path, R_OK) != 0) return strerrordesc_np(errno);
   Dwfl *session = dwfl_begin(&callbacks);
   if (!session) FAIL("libdwfl: %s", dwfl_errmsg(-1));

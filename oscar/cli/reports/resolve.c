@@ -64,9 +64,8 @@ static Dwfl_Module *module_of(json_object *report, const json_object *frame) {
   const char *build_id = record_string(frame, "build_id");
   int64_t pid = record_number(report, "pid");
   Dwfl_Module *module = module_open(path, build_id, pid, &problem);
-  if (!module && strstr(path, "\\x")) {
-    /* JSON has no other way to spell a byte that is not UTF-8. */
-    char *bytes = escape_undo(formatted("%s", path));
+  if (!module && build_id) {
+    char *bytes = escape_undo_latin1(formatted("%s", path));
     module = module_open(bytes, build_id, pid, &(const char *){0});
     free(bytes);
   }

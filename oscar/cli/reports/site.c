@@ -109,8 +109,9 @@ void site_identify(json_object *report) {
       json_object_object_del(record_item(stack, "frames", j), SITE_KEY);
     }
   }
-  if (!renew) return;
-  char *id = formatted("%012" PRIx64, (hash ^ hash >> 48) & 0xffffffffffff);
+  char *id = renew ? formatted("%012" PRIx64, (hash ^ hash >> 48) & 0xffffffffffff)
+                   : formatted("%s", record_string(report, "bug_id"));
+  /* So that it follows the site on every pass. */
   json_object_object_del(report, "bug_id");
   record_set_string(report, "bug_id", id);
   free(id);

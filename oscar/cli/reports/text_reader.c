@@ -173,7 +173,8 @@ static bool add_frame(json_object *report, char *text) {
 static bool add_stack(json_object *report, char *text) {
   if (!cut_end(text, ":")) return false;
   const char *thread = cut_digits(text, " by thread ", DIGITS);
-  if ((!thread && !cut_end(text, " by an unknown thread")) || !*text) return false;
+  if (!thread && !cut_end(text, " by an unknown thread")) return false;
+  if (!*text || text[strspn(text, "abcdefghijklmnopqrstuvwxyz")]) return false;
   json_object *stack = record_append(report, "stacks", record_new());
   set_name(stack, "event", text);
   set_decimal(stack, "thread", thread);

@@ -29,7 +29,11 @@ static void new_line(const struct pen *pen, const char *start) {
 
 /* `separator`, if any, is what the reader looks for around this name. */
 static void put_name(const struct pen *pen, const char *name, const char *separator) {
-  escape_text(pen->out, name ? name : "??", (const char *[]){" in process ", separator, NULL});
+  if (name && !strcmp(name, "??")) {
+    fputs("\\x3f?", pen->out);
+  } else {
+    escape_text(pen->out, name ? name : "??", (const char *[]){" in process ", separator, NULL});
+  }
 }
 
 static void put_coloured(const struct pen *pen, const char *colour, const char *name,
