@@ -167,6 +167,14 @@ INLINE uint32_t arch_swap_key_rights(uint32_t rights) {
   return old;
 }
 
+/* Writing the rights is slow, so this does it only if they change. */
+INLINE void arch_set_key_open(int key, bool open) {
+  uint32_t rights, bits = 3U << 2 * key;
+  __asm__ volatile("rdpkru" : "=a"(rights) : "c"(0) : "rdx");
+  uint32_t wanted = open ? rights & ~bits : rights | bits;
+  if (wanted != rights) __asm__ volatile("wrpkru" : : "a"(wanted), "c"(0), "d"(0) : "memory");
+}
+
 #define ARCH_AVX2 __attribute__((target("avx2,bmi,bmi2")))
 
 /* A bit for each of eight words that, without its tag, lies in [low, low + span). */

@@ -1,10 +1,13 @@
 #include "heap/arena.h"
 
 #include "base/options.h"
+#include "base/os.h"
 #include "heap/batch.h"
+#include "heap/isolation.h"
 #include "heap/lane.h"
 #include "heap/linger.h"
 #include "heap/pressure.h"
+#include "map/ledger.h"
 #include "report/counters.h"
 #include "shadow/mark.h"
 #include "shadow/revoke.h"
@@ -28,13 +31,18 @@ static size_t lane_for(size_t room, size_t alignment) {
   return (size_t)(size > 160) + (size > 1024) + (size > 6 * KIB);
 }
 
-static struct arena *enter_own_arena(void) {
-  struct arena *arena = &arenas[own_arena];
+static struct arena *own_arena_for(enum grade grade) {
+  if (grade == GRADE_USUAL) return &arenas[own_arena];
+  return &arenas[USUAL_ARENAS + (grade - GRADE_BLOCK) * BLOCK_ARENAS + own_arena % BLOCK_ARENAS];
+}
+
+static struct arena *enter_own_arena(enum grade grade) {
+  struct arena *arena = own_arena_for(grade);
   if (__libc_single_threaded) return arena;
   if (!mutex_try(&locks[arena_lock(arena)].word)) {
     /* Threads that only free would follow to any arena. */
-    if (RELAXED_LOAD(arena->last_user) != &own_arena) own_arena = (own_arena + 1) % ARENA_COUNT;
-    arena = &arenas[own_arena];
+    if (RELAXED_LOAD(arena->last_user) != &own_arena) own_arena = (own_arena + 1) % USUAL_ARENAS;
+    arena = own_arena_for(grade);
     lock(arena_lock(arena));
   }
   RELAXED_STORE(arena->last_user, &own_arena);
@@ -74,8 +82,16 @@ static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t
   return (void *)address;
 }
 
-void *arena_alloc(size_t size, size_t room, size_t alignment, long *error) {
-  struct arena *arena = enter_own_arena();
+/* A view that has objects has the key already. */
+static long isolate_current(struct lane *lane) {
+  const struct view *view = lane->current;
+  long error = view->objects ? 0 : isolation_apply(view->region.start, view->pages * PAGE);
+  if (error) lane_close(lane);
+  return error;
+}
+
+void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, long *error) {
+  struct arena *arena = enter_own_arena(grade);
   struct lane *lane = &arena->lanes[lane_for(room, alignment)];
   size_t offset;
   while (UNLIKELY((offset = find_in_view(lane, room, alignment)) == NO_ROOM)) {
@@ -84,6 +100,7 @@ void *arena_alloc(size_t size, size_t room, size_t alignment, long *error) {
       break;
     }
     arena->error = lane_advance(arena, lane, room, alignment);
+    if (!arena->error && grade == GRADE_ISOLATED) arena->error = isolate_current(lane);
     if (arena->error) arena->backoff = BACKOFF;
   }
   *error = arena->error;
@@ -202,7 +219,7 @@ bool arena_free(struct view *view, uintptr_t address, trace_id trace) {
   arena->frees++;
   arena->live_bytes -= bytes;
   /* A private page reads as zeros while its guard goes in, so it is revoked before free returns. */
-  if (oscar_options.mode == MODE_BATCH && view->slab) {
+  if (oscar_options.mode == MODE_BATCH && view->slab && view_grade(view) == GRADE_USUAL) {
     hold(arena, view, page);
     batch_add(arena, view, bytes);
   } else if (view->objects == view->held + 1 && view != lane_of(view)->current) {
@@ -252,4 +269,21 @@ bool arenas_trim(void) {
     unlock(arena_lock(arena));
   }
   return shared_slabs_trim() || any;
+}
+
+static bool isolate_again(const struct view *view) {
+  for (size_t from = 0, to; from < view->pages;
+       from = bits_find(view->holes, to, view->pages, false)) {
+    to = bits_find(view->holes, from, view->pages, true);
+    if (isolation_apply(view_page(view, from), (to - from) * PAGE)) return false;
+  }
+  return !view->region.tainted || ledger_apply(view->region.start, view->pages * PAGE, 0);
+}
+
+void arenas_after_fork(void) {
+  for (size_t i = USUAL_ARENAS + BLOCK_ARENAS; isolation_key && i < ARENA_COUNT; i++) {
+    LIST_EACH (&arenas[i].views, struct view, region.link, view) {
+      if (view->canonical && !isolate_again(view)) os_fatal("can't isolate a fork child's heap", 0);
+    }
+  }
 }

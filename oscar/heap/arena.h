@@ -2,13 +2,15 @@
  *
  * An arena is a lock and a few lanes. A lane serves a band of sizes from one view at a time. A
  * thread stays with an arena until it finds another thread allocating there; an object goes back to
- * the arena that it came from. A slot is released only after its shadow has been revoked.
+ * the arena that it came from. Each grade of object has arenas, and so views, of its own. A slot is
+ * released only after its shadow has been revoked.
  *
  * Every call is made inside a critical section. */
 #ifndef OSCAR_HEAP_ARENA_H
 #define OSCAR_HEAP_ARENA_H
 
 #include "base/lock.h"
+#include "heap/grade.h"
 #include "heap/shared_slab.h"
 #include "shadow/view.h"
 
@@ -47,10 +49,15 @@ INLINE enum lock arena_lock(const struct arena *arena) {
   return LOCK_ARENA + (arena - arenas);
 }
 
+INLINE enum grade view_grade(const struct view *view) {
+  if (view->arena < USUAL_ARENAS) return GRADE_USUAL;
+  return view->arena < USUAL_ARENAS + BLOCK_ARENAS ? GRADE_BLOCK : GRADE_ISOLATED;
+}
+
 /* Looks for a place with `room` bytes, so that the object can grow there, and takes `size` of them.
  * Page alignment, or a size above SHARED_SIZE_MAX, gives private zeroed pages. Both may be at most
  * SHADOW_SIZE_MAX. Returns NULL with -errno in *error. */
-void *arena_alloc(size_t size, size_t room, size_t alignment, long *error);
+void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, long *error);
 
 /* `view` is what region_at gave for `address`. False if no live object starts there. */
 MUST_USE bool arena_free(struct view *view, uintptr_t address, trace_id trace);
@@ -65,6 +72,9 @@ INLINE size_t arena_usable_size(const struct view *view, size_t size) {
 
 /* Returns unused memory to the system. True if there was any. */
 bool arenas_trim(void);
+
+/* In a fork child, whose rebuilt views have lost their protection key. */
+void arenas_after_fork(void);
 
 /* ---- For batch.c, linger.c and recycle.c, with the arena locked or the world stopped ---- */
 

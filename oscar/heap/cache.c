@@ -6,16 +6,16 @@
 #include "base/lock.h"
 #include "base/meta.h"
 #include "base/options.h"
+#include "heap/grade.h"
+#include "heap/plain.h"
 #include "heap/pressure.h"
 #include "heap/private_slab.h"
 
 #define CREDIT (64 * KIB)
 #define CLEAR_AHEAD (8 * KIB) /* what is cleared should still be in the cache when it is used */
 
-enum { BUSY_SLABS = 4 };
-
 struct cache cache_empty;
-THREAD_LOCAL struct local local = {.fast = &cache_empty};
+THREAD_LOCAL struct local local = {.fast = &cache_empty, .plain = &cache_empty};
 
 struct list all_caches;
 static struct list idle;
@@ -23,6 +23,11 @@ static struct list idle;
 void *cache_catch_up(void *object) {
   self_catch_up();
   return object;
+}
+
+void *cache_clear(void *object, size_t size_class) {
+  if (brief_leave()) self_catch_up();
+  return memset(object, 0, class_slot_size(size_class));
 }
 
 struct cache *cache_acquire(void) {
@@ -46,8 +51,9 @@ static void settle_credit(size_t more_bytes, size_t new_credit) {
 
 void cache_release(void) {
   settle_credit(0, 0);
-  local.fast = &cache_empty;
+  local.fast = local.fast_outside = local.plain = local.plain_outside = &cache_empty;
   if (!local.cache) return;
+  plain_flush(local.cache);
   lock(LOCK_PRIVATE_SLABS);
   list_push(&idle, &local.cache->idle);
   unlock(LOCK_PRIVATE_SLABS);
@@ -102,7 +108,7 @@ static bool refill(struct cache *cache, size_t size_class) {
 
 void *cache_alloc(size_t size, size_t alignment) {
   size_t size_class = class_of(size, alignment);
-  if (size_class == SPAN_CLASS) return private_slab_alloc_span(size, alignment);
+  if (size_class == SPAN_CLASS) return private_slab_alloc_span(size, alignment, 0);
   struct cache *cache = cache_acquire();
   if (!cache) return NULL;
   struct cursor *cursor = &cache->cursors[size_class];
@@ -115,9 +121,14 @@ bool cache_free(uintptr_t address) {
   struct object object = private_slab_describe(address);
   if (object.state != OBJECT_LIVE || object.start != address) return false;
   const struct slab *slab = slab_at(address);
+  if (slab->depot) {
+    plain_free(address);
+    return true;
+  }
   if (oscar_options.zero && !slab->tainted) memset((void *)address, 0, slab->slot_size);
   slab->states[slot_index(slab, address)] = SLOT_FREED;
-  settle_credit(slab->slot_size, oscar_options.zero || local.ended ? 0 : CREDIT);
+  bool slow = oscar_options.zero || local.ended || grade_of_mode() == GRADE_PLAIN;
+  settle_credit(slab->slot_size, slow ? 0 : CREDIT);
   return true;
 }
 
@@ -153,7 +164,9 @@ void caches_strip(void) {
 void caches_after_fork(void) {
   LIST_EACH (&all_caches, struct cache, all, cache) {
     if (cache == local.cache || is_linked(&cache->idle)) continue;
-    strip(cache); /* its thread may have been halfway through a refill */
+    /* Its thread may have been halfway through a refill, or through a change to a bin. */
+    strip(cache);
+    if (cache->depot) memset(cache->bins, 0, sizeof cache->bins);
     list_push(&idle, &cache->idle);
   }
 }

@@ -8,6 +8,7 @@
 
 #include <oscar/oscar.h>
 
+#include "heap/grade.h"
 #include "heap/start.h"
 #include "report/report.h"
 
@@ -32,6 +33,9 @@ __attribute__((nonnull)) void *heap_realloc(void *object, struct request request
 bool heap_resize_in_place(void *object, size_t size);
 
 size_t heap_usable_size(const void *object);
+
+/* Of a live object. */
+enum grade heap_grade(const void *object);
 
 /* What a request would get. */
 size_t heap_good_size(size_t size, size_t alignment);

@@ -5,8 +5,10 @@
 #include "base/lock.h"
 #include "base/meta.h"
 #include "base/os.h"
+#include "heap/isolation.h"
 #include "heap/linger.h"
 #include "heap/pressure.h"
+#include "map/ledger.h"
 #include "report/counters.h"
 #include "shadow/mark.h"
 #include "shadow/quota.h"
@@ -26,28 +28,83 @@ struct large {
   size_t
       mapped; /* less than its chunks, so that an end pointer is inside and mappings never merge */
   enum large_state state;
+  enum grade grade;
 };
 
 static struct list live;
+static struct list vacated[32]; /* plain blocks with no mapping, by the logarithm of their chunks */
+static size_t less_plain;       /* minus the number of plain objects made */
 static size_t allocations, live_bytes, mapped_bytes;
 static struct large *spares[SPARES_MAX]; /* oldest first */
 static _Atomic size_t spare_count;
 static size_t spare_bytes, growth;
 
 TALLY(allocations, STAT_BIT(allocations) | STAT_BIT(shadowed));
+/* They have no shadow, and the sum then takes each for freed. */
+TALLY(less_plain, STAT_BIT(shadowed) | STAT_BIT(frees));
 TALLY(live_bytes, STAT_BIT(live_bytes));
 TALLY(mapped_bytes, STAT_BIT(heap_bytes));
 TALLY(spare_bytes, STAT_BIT(heap_bytes));
 
 /* ---- Blocks ---- */
 
-static struct large *new_block(struct source source, size_t room, size_t alignment, long *error) {
+static void vacate(struct large *block) {
+  struct region *region = &block->region;
+  if (region->tainted) ledger_remove(region->start, region->start + region->chunks * CHUNK);
+  region->tainted = false;
+  lock(LOCK_LARGE);
+  list_push(&vacated[floor_log2(region->chunks)], &region->link);
+  unlock(LOCK_LARGE);
+}
+
+/* For a block that is no longer mapped. Dead addresses would in time call for a sweep. */
+static void retire(struct large *block) {
+  if (block->grade == GRADE_PLAIN) {
+    vacate(block);
+  } else {
+    mark_retire(&block->region);
+  }
+}
+
+static struct large *reoccupy(struct source source, unsigned order, size_t alignment) {
+  struct large *found = NULL;
+  lock(LOCK_LARGE);
+  LIST_EACH (&vacated[order], struct large, region.link, block) {
+    if (block->region.start % alignment) continue;
+    list_remove(&block->region.link);
+    found = block;
+    break;
+  }
+  unlock(LOCK_LARGE);
+  if (!found) return NULL;
+  uintptr_t start = found->region.start;
+  long error = (source.from ? os_reserve : os_map_private)(start, source.bytes);
+  if (!error && source.from) {
+    error = os_move(source.from, source.moved_bytes, start, source.bytes);
+    if (error) os_unmap(start, source.bytes);
+  }
+  if (error && error != -EEXIST) vacate(found);
+  if (error) return NULL;
+  found->mapped = source.bytes;
+  return found;
+}
+
+static struct large *new_block(struct source source, size_t room, size_t alignment,
+                               enum grade grade, long *error) {
+  room = max_size(room, source.bytes) + 1;
+  if (grade == GRADE_PLAIN) {
+    unsigned order = floor_log2(2 * divide_up(room, CHUNK) - 1);
+    struct large *block = reoccupy(source, order, alignment);
+    if (block) return block;
+    room = CHUNK << order;
+  }
   struct large *block = meta_alloc(sizeof *block);
   *error = -ENOMEM;
   if (!block) return NULL;
   block->region.kind = REGION_LARGE;
   block->mapped = source.bytes;
-  *error = mark_claim(&block->region, max_size(room, source.bytes) + 1, alignment, source);
+  block->grade = grade;
+  *error = mark_claim(&block->region, room, alignment, source);
   pressure_check_addresses();
   if (!*error) return block;
   meta_free(block);
@@ -68,7 +125,7 @@ static void unmap_block(struct large *block) {
     return;
   }
   quota_count(-1, 0);
-  mark_retire(&block->region);
+  retire(block);
 }
 
 static bool fit_in_place(struct large *block, size_t bytes) {
@@ -95,12 +152,13 @@ static size_t distance(size_t a, size_t b) {
   return a > b ? a - b : b - a;
 }
 
-static struct large *take_spare(size_t bytes) {
+static struct large *take_spare(size_t bytes, enum grade grade) {
   size_t best = SPARES_MAX;
   lock(LOCK_LARGE);
   for (size_t i = 0; i < spare_count; i++) {
     const struct large *block = spares[i];
-    if (block->mapped > 2 * bytes || bytes >= block->region.chunks * CHUNK) continue;
+    if (block->grade != grade || block->mapped > 2 * bytes || bytes >= block->region.chunks * CHUNK)
+      continue;
     if (best == SPARES_MAX ||
         distance(block->mapped, bytes) <= distance(spares[best]->mapped, bytes)) {
       best = i;
@@ -155,6 +213,7 @@ static void *enlist(struct large *block, size_t size, bool is_new) {
   block->state = LARGE_LIVE;
   list_push(&live, &block->region.link);
   allocations += is_new;
+  if (block->grade == GRADE_PLAIN) less_plain -= is_new;
   live_bytes += large_usable_size(size);
   mapped_bytes += block->mapped;
   unlock(LOCK_LARGE);
@@ -177,10 +236,11 @@ static struct large *delist(struct region *region, uintptr_t address, enum large
   return valid ? block : NULL;
 }
 
-void *large_alloc(size_t size, size_t room, size_t alignment, bool zeroed, long *error) {
+void *large_alloc(size_t size, size_t room, size_t alignment, bool zeroed, enum grade grade,
+                  long *error) {
   size_t bytes = large_usable_size(size);
   bool reusable = alignment <= CHUNK && !(zeroed && bytes > CLEAR_MAX);
-  struct large *block = reusable ? take_spare(bytes) : NULL;
+  struct large *block = reusable ? take_spare(bytes, grade) : NULL;
   if (block) {
     size_t dirty = min_size(block->mapped, bytes);
     bool close_enough = block->mapped >= bytes && block->mapped - bytes <= bytes / 4;
@@ -193,9 +253,14 @@ void *large_alloc(size_t size, size_t room, size_t alignment, bool zeroed, long 
   large_make_way(bytes);
   pressure_check_quarantine(false);
   *error = quota_check(0);
-  block = *error ? NULL : new_block((struct source){0, 0, bytes}, room, alignment, error);
+  block = *error ? NULL : new_block((struct source){0, 0, bytes}, room, alignment, grade, error);
   if (!block) return NULL;
   quota_count(1, 0);
+  /* The key stays with the pages when they move or grow. */
+  if (grade == GRADE_ISOLATED && (*error = isolation_apply(block->region.start, bytes))) {
+    unmap_block(block);
+    return NULL;
+  }
   return enlist(block, size, true);
 }
 
@@ -212,11 +277,17 @@ bool large_free(struct region *region, uintptr_t address, trace_id trace) {
   if (!block) return false;
   counters.frees++;
   region->traces[EVENT_FREED] = trace;
+  bool reusable = block->mapped <= SPARE_SIZE_MAX && !region->tainted;
+  if (block->grade == GRADE_PLAIN) {
+    (reusable ? keep_spare : unmap_block)(block);
+    return true;
+  }
   if (linger_is_on() && linger_keep_large(region, block->mapped)) return true;
   long error;
   struct large *spare = NULL;
-  if (block->mapped <= SPARE_SIZE_MAX && !region->tainted && !linger_is_on()) {
-    spare = new_block((struct source){address, block->mapped, block->mapped}, 0, CHUNK, &error);
+  if (reusable && !linger_is_on()) {
+    spare = new_block((struct source){address, block->mapped, block->mapped}, 0, CHUNK,
+                      block->grade, &error);
   }
   if (spare) {
     mark_retire(region);
@@ -243,8 +314,8 @@ void *large_resize(struct region *region, size_t size, bool may_move, trace_id t
   long error;
   struct large *moved = NULL;
   if (may_move)
-    moved =
-        new_block((struct source){region->start, block->mapped, bytes}, 2 * bytes, CHUNK, &error);
+    moved = new_block((struct source){region->start, block->mapped, bytes}, 2 * bytes, CHUNK,
+                      block->grade, &error);
   if (!moved) {
     enlist(block, block->size, false);
     return NULL;
@@ -252,8 +323,12 @@ void *large_resize(struct region *region, size_t size, bool may_move, trace_id t
   block->state = LARGE_FREED;
   region->traces[EVENT_FREED] = moved->region.traces[EVENT_ALLOCATED] = trace;
   counters.frees++;
-  mark_retire(region);
+  retire(block);
   return enlist(moved, size, true);
+}
+
+enum grade large_grade(const struct region *region) {
+  return ((const struct large *)region)->grade;
 }
 
 struct object large_describe(const struct region *region, uintptr_t address) {
@@ -261,8 +336,8 @@ struct object large_describe(const struct region *region, uintptr_t address) {
   if (block->state == LARGE_SPARE || address - region->start >= block->mapped) {
     return (struct object){0};
   }
-  return (struct object){block->state == LARGE_LIVE ? OBJECT_LIVE : OBJECT_FREED, true,
-                         region->start, block->size, false};
+  return (struct object){block->state == LARGE_LIVE ? OBJECT_LIVE : OBJECT_FREED,
+                         block->grade != GRADE_PLAIN, region->start, block->size, false};
 }
 
 void large_scan(void) {

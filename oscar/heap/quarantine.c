@@ -22,6 +22,7 @@ INLINE size_t each_run(const struct slab *slab, enum slot_state state,
 size_t quarantine_begin(void) {
   size_t total = 0;
   for (struct slab *slab = NULL; (slab = private_slab_next(slab));) {
+    if (slab->depot) continue;
     size_t count = each_run(slab, SLOT_FREED, scan_condemn);
     slab->has_freed = count;
     total += count;
@@ -31,14 +32,14 @@ size_t quarantine_begin(void) {
 
 void quarantine_scan_unit(size_t index) {
   const struct slab *slab = &unit_table()[index];
-  if (slab->states && slab_at(slab->start) == slab && slab_is_plain(slab)) {
+  if (slab->states && slab_at(slab->start) == slab && slab_is_readable(slab)) {
     each_run(slab, SLOT_LIVE, scan_range);
   }
 }
 
 void quarantine_scan_foreign(void) {
   for (const struct slab *slab = NULL; (slab = private_slab_next(slab));) {
-    if (!slab_is_plain(slab)) each_run(slab, SLOT_LIVE, foreign_scan);
+    if (!slab_is_readable(slab)) each_run(slab, SLOT_LIVE, foreign_scan);
   }
 }
 
@@ -64,7 +65,7 @@ struct quarantine_outcome quarantine_end(bool complete) {
   _Static_assert(SLOT_REACHED - 1 == SLOT_FREED && SLOT_FREED - 1 == SLOT_VACANT, "step_states");
   struct quarantine_outcome outcome = {0};
   for (struct slab *slab = NULL; (slab = private_slab_next(slab));) {
-    if (!slab->has_freed) continue;
+    if (slab->depot || !slab->has_freed) continue;
     scan_acquit(slab->start, slab->start + slab->units * UNIT);
     if (oscar_options.zero && !slab->tainted) {
       each_run(slab, SLOT_FREED, check_wiped);

@@ -7,6 +7,7 @@
 #define OSCAR_MAP_UNITS_H
 
 #include "base/layout.h"
+#include "base/list.h"
 
 #define UNIT (16 * KIB)
 
@@ -15,28 +16,43 @@ enum slot_state {
   SLOT_FREED,   /* in the quarantine */
   SLOT_REACHED, /* freed, and this sweep found a pointer to it */
   SLOT_LIVE,
-  SLOT_NONE /* pads the states to whole groups, with at least one to spare */
+  SLOT_NONE,  /* pads the states to whole groups, with at least one to spare */
+  SLOT_BINNED /* of the plain heap, and ready for one thread to hand out */
 };
 
 enum { SLOT_GROUP = 64, RECIPROCAL_SHIFT = 40 };
 
-/* Every unit of a slab repeats the fields down to `units`; the rest count only in its first. */
+/* Every unit of a slab repeats the fields down to `depot`; the rest count only in its first. */
 struct slab {
   _Alignas(CACHE_LINE) uintptr_t start;
   uint8_t *states;     /* NULL in a unit that belongs to no slab */
   uint64_t reciprocal; /* of the slot size; 0 if there is one slot, or none */
   size_t slot_size;
   uint32_t units;
-  uint16_t slots;
-  uint16_t vacant;   /* slots, while it is listed */
-  struct slab *next; /* in its class's list of slabs with vacant slots */
   uint8_t size_class;
-  bool dirty;           /* vacant slots, or a vacant unit, may hold old bytes */
-  bool resident;        /* vacant pages have not been returned to the system */
-  bool has_freed;       /* valid during a sweep */
-  uint8_t idle_sweeps;  /* since a thread last took it */
+  uint8_t depot; /* in the plain heap (heap/plain.h); 0 if freed slots go to the quarantine */
+  uint16_t slots;
+  union {
+    struct slab *next; /* in its class's list of slabs with vacant slots */
+    struct link roomy; /* the same, in a depot */
+  };
+  uint16_t vacant; /* slots, while it is listed or in a depot */
+  bool dirty;      /* vacant slots, or a vacant unit, may hold old bytes */
+  bool resident;   /* vacant pages have not been returned to the system */
+  union {
+    struct {
+      bool has_freed;      /* valid during a sweep */
+      uint8_t idle_sweeps; /* since a thread last took it */
+    };
+    struct {
+      bool kept;     /* among its depot's empty slabs */
+      uint8_t group; /* where its depot looks first */
+    };
+  };
   _Atomic bool tainted; /* the program changed its protection or gave advice for it */
 };
+
+_Static_assert(sizeof(struct slab) == CACHE_LINE, "free reads one line");
 
 /* The bytes of the area that have descriptors. */
 SHARED_VARIABLE _Atomic size_t units_span;
@@ -57,7 +73,7 @@ INLINE struct slab *slab_at(uintptr_t address) {
 }
 
 /* Whether a sweep may simply read it: no page is protected, and few can be untouched. */
-INLINE bool slab_is_plain(const struct slab *slab) {
+INLINE bool slab_is_readable(const struct slab *slab) {
   return !slab->tainted && slab->slots > 1;
 }
 

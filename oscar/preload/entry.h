@@ -10,7 +10,7 @@
 void *entry_alloc_slowly(size_t size, size_t alignment, bool zeroed, uintptr_t site);
 
 INLINE void *entry_alloc(size_t size, bool zeroed) {
-  void *object = cache_try_alloc(size);
+  void *object = cache_try_alloc(size, zeroed);
   return LIKELY(object) ? object : entry_alloc_slowly(size, GRANULE, zeroed, CALLER);
 }
 

@@ -1,6 +1,7 @@
 /* jemalloc's extended calls, so that a program linked to it has one heap. */
 #include <string.h>
 
+#include "heap/isolation.h"
 #include "preload/entry.h"
 
 enum { LOG_ALIGNMENT_MASK = 0x3f, ZERO_FLAG = 0x40 };
@@ -14,13 +15,16 @@ static struct request request_for(size_t size, int flags, uintptr_t site) {
 
 static size_t clear_growth(void *object, size_t old_usable, int flags) {
   size_t usable = heap_usable_size(object);
-  if (flags & ZERO_FLAG && usable > old_usable)
+  if (flags & ZERO_FLAG && usable > old_usable) {
+    isolation_set_open(true);
     memset((char *)object + old_usable, 0, usable - old_usable);
+    isolation_set_open(local.block_depth);
+  }
   return usable;
 }
 
 EXPORT void *mallocx(size_t size, int flags) {
-  void *object = flags & LOG_ALIGNMENT_MASK ? NULL : cache_try_alloc(size);
+  void *object = flags & LOG_ALIGNMENT_MASK ? NULL : cache_try_alloc(size, flags & ZERO_FLAG);
   return object ? object : heap_alloc(request_for(size, flags, CALLER));
 }
 

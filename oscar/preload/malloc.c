@@ -66,8 +66,8 @@ EXPORT void *pvalloc(size_t size) {
 }
 
 EXPORT size_t malloc_usable_size(void *object) {
-  size_t slot_size;
-  if (cache_live_slot(object, &slot_size)) return slot_size - 1;
+  const struct slab *unit;
+  if (cache_live_slot(object, &unit)) return unit->slot_size - 1;
   /* Like glibc's, this answers 0 for a freed object. */
   struct object found = heap_describe((uintptr_t)object);
   return found.state == OBJECT_LIVE && found.start == (uintptr_t)object ? heap_usable_size(object)

@@ -120,7 +120,7 @@ static void reach_shadow(size_t offset, size_t span) {
 struct reached scan_reached(size_t index) {
   uintptr_t start = reached()[index];
   const struct slab *slab = slab_at(start);
-  if (slab) return (struct reached){start, start + slab->slot_size, slab_is_plain(slab)};
+  if (slab) return (struct reached){start, start + slab->slot_size, slab_is_readable(slab)};
   const struct view *view = (const struct view *)region_at(start);
   struct entry entry = view->entries[view_page_at(view, start)];
   start += entry.offset;

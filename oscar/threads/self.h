@@ -37,6 +37,7 @@ struct self {
   _Atomic uint64_t deferred_mask; /* signals blocked only because one of them waits */
   volatile uintptr_t restart_at;  /* where a stop last wound a system call back */
   volatile uint8_t handlers_ran;
+  uint64_t left_blocks; /* the safe blocks that the innermost handler interrupted */
 };
 
 SHARED_VARIABLE THREAD_LOCAL struct self self;

@@ -1,6 +1,7 @@
 #include "threads/signals.h"
 
 #include <string.h>
+#include <unwind.h>
 
 #include "base/lock.h"
 #include "base/os.h"
@@ -68,6 +69,41 @@ static void note_handler(const struct kernel_action *action) {
   self.handlers_ran |= action->flags & SA_RESTART ? RAN_HANDLER : RAN_HANDLER_WITHOUT_RESTART;
 }
 
+/* ---- Safe blocks ---- */
+
+static uint64_t ignore_blocks(uint64_t state) {
+  return state;
+}
+
+static uint64_t (*swap_blocks)(uint64_t state) = ignore_blocks;
+
+void signals_set_blocks(uint64_t (*swap)(uint64_t state)) {
+  swap_blocks = swap;
+}
+
+void signals_reopen_block(void) {
+  swap_blocks(swap_blocks(0));
+}
+
+/* Cancellation unwinds out of a handler, to cleanups that expect to be in their block. It is not
+ * static, as within one object file ld takes all local personality routines for the same one. */
+__attribute__((used)) _Unwind_Reason_Code resume_blocks_on_unwind(int version,
+                                                                  _Unwind_Action phase) {
+  (void)version;
+  if (phase & _UA_CLEANUP_PHASE) swap_blocks(self.left_blocks);
+  return _URC_CONTINUE_UNWIND;
+}
+
+static NOINLINE void run_handler(signal_handler handler, int signal, siginfo_t *info,
+                                 void *context) {
+  __asm__(".cfi_personality 0x1b, resume_blocks_on_unwind"); /* pc-relative, four bytes */
+  uint64_t outer = self.left_blocks, state = swap_blocks(0);
+  self.left_blocks = state;
+  handler(signal, info, context);
+  swap_blocks(state);
+  self.left_blocks = outer;
+}
+
 /* ---- Deferring ---- */
 
 /* Keeping the signal here needs no system call, where sending it again would need one that
@@ -106,7 +142,8 @@ static long call_handler(void *argument) {
   struct delivery *delivery = argument;
   note_handler(&delivery->action);
   os_signal_mask(SIG_SETMASK, delivery->mask);
-  delivery->action.handler(delivery->info.si_signo, &delivery->info, delivery->context);
+  run_handler(delivery->action.handler, delivery->info.si_signo, &delivery->info,
+              delivery->context);
   /* Off the alternate stack, another signal would be put over this frame. */
   signals_block_handled();
   return 0;
@@ -232,7 +269,7 @@ static void dispatch(int signal, siginfo_t *info, void *context) {
     self.restart_at = 0;
     if (arch_context_restarts(context) >= 0) signals_interrupt_call(context);
   }
-  action.handler(signal, info, context);
+  run_handler(action.handler, signal, info, context);
   self.registers = registers;
   arch_context_settle(context, -EINTR); /* so that a stop does not take it for its own doing */
   if (slept) self_fall_asleep();

@@ -37,6 +37,13 @@ void signals_keep(int signal);
 /* Unblocks SIGSEGV, and leaves it out of the masks of the program's handlers from now on. */
 void signals_spare_faults(void);
 
+/* Handlers run outside any safe block. `swap` sets the thread's blocks and returns the old state;
+ * 0 is outside any. */
+void signals_set_blocks(uint64_t (*swap)(uint64_t state));
+
+/* The kernel closes protection keys for a handler. This opens that of the thread's block again. */
+void signals_reopen_block(void);
+
 /* rt_sigaction as the program sees it. Returns 0 or -errno. */
 long signals_action(int signal, const struct kernel_action *action, struct kernel_action *old);
 

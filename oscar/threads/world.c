@@ -52,6 +52,7 @@ static void repeat_call(ucontext_t *context) {
   long args[6];
   long number = os_readable(pc - ARCH_CALL_BYTES) ? arch_context_call(context, args) : -1;
   if (number < 0 || number == SYS_close || number == SYS_connect) return; /* not repeatable */
+  signals_reopen_block();
   arch_context_finish_call(context, self_sleep_in_call(number, args));
 }
 
