@@ -67,6 +67,7 @@ static void put_figures(struct page *page) {
   FAMILY("unrevoked_total", STAT(unrevoked), "Frees whose shadow could not be revoked.");
   FAMILY("trapped_ratio", sample_share_trapped(sample),
          "Share of all objects that trap once freed.");
+  FAMILY("reports_total", STAT(reports), "Reports that the process has given and outlived.");
   FAMILY("frees_per_second", sample->frees_per_second, "Frees since the last reading.");
   FAMILY("real_memory_bytes", sample->real_bytes,
          "Memory with each page counted once, and page tables.");

@@ -11,6 +11,7 @@
   X(no_mappings, "mappings", "for want of mappings (vm.max_map_count)")         \
   X(no_address_space, "address_space", "for want of address space (RLIMIT_AS)") \
   X(no_shadow_range, "shadow_range", "as shadow_range was used up")             \
+  X(over_rss_limit, "rss_limit", "to stay below rss_limit")                     \
   X(shadows_refused, "refused", "refused by a sandbox or a locked-memory limit")
 
 INLINE uint64_t other_fallbacks(const struct oscar_stats *stats) {

@@ -77,6 +77,10 @@ static void print_sample(const struct sample *sample, const struct estimates *es
          sample->runtime.backend);
   print_trapped(sample);
   print_fallbacks(stats);
+  if (stats->reports) {
+    label("reports");
+    printf("%" PRIu64 ", which its log has\n", stats->reports);
+  }
   label("memory");
   print_bytes(sample->real_bytes, " real, ");
   print_bytes(sample->resident_bytes, " as RSS\n");

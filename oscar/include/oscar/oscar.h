@@ -45,7 +45,8 @@ int oscar_sweep(void);
   X(no_shadow_range)  /* fallbacks because shadow_range was used up */                 \
   X(shadows_refused)  /* fallbacks because of a sandbox or a locked-memory limit */    \
   X(shared_bytes)     /* the part of heap_bytes that is shared memory */               \
-  X(over_rss_limit)   /* fallbacks because of rss_limit */
+  X(over_rss_limit)   /* fallbacks because of rss_limit */                             \
+  X(reports)          /* reports given, which on_error=continue outlives */
 
 struct oscar_stats {
 #define OSCAR_STATS_FIELD(name) uint64_t name;
