@@ -35,10 +35,11 @@ static void use_default_action(int signal) {
   must(OS_CALL(SYS_rt_sigaction, signal, &(const long[4]){0}, 0, sizeof(uint64_t)));
 }
 
-/* Returns its wait status, or -1. A child that names no exit signal is seen only with __WALL. */
+/* Returns its wait status, or -1. A child that names no exit signal is seen only with __WALL.
+ * A debugger that follows children would leave the dying process for a traced one. */
 static int run_child(void (*function)(void), char stack[STACK_BYTES]) {
-  long child = arch_spawn(CLONE_VM | CLONE_VFORK, align_down((uintptr_t)stack + STACK_BYTES, 16),
-                          NULL, function);
+  long child = arch_spawn(CLONE_VM | CLONE_VFORK | CLONE_UNTRACED,
+                          align_down((uintptr_t)stack + STACK_BYTES, 16), NULL, function);
   int status = -1;
   while (child > 0 && OS_CALL(SYS_wait4, child, &status, __WALL) == -EINTR) continue;
   return status;
