@@ -31,6 +31,13 @@ def test_a_bad_free_stops_in_its_caller(cli, bugs):
     assert f"bugs.c:{line_of('bugs.c', 'twice')}" in after
 
 
+def test_following_a_fork_child(cli, bugs):
+    (cli.folder / ".gdbinit").write_text("set follow-fork-mode child\n")
+    before, after = session(cli, "frame\n", bugs, "child").split("(gdb) ", 1)
+    assert "oscar: summary: use-after-free in peek" in before
+    assert f"bugs.c:{line_of('bugs.c', 'peek')}" in after
+
+
 def test_a_script_with_awkward_words_and_a_stopped_thread(cli, work):
     """A fork stops the running thread with signal 33."""
     script = work / "it's a=b $x"
