@@ -5,6 +5,7 @@
 #include "map/ledger.h"
 #include "pool/memory.h"
 #include "pool/pool.h"
+#include "shadow/module.h"
 #include "shadow/quota.h"
 #include "shadow/revoke.h"
 
@@ -31,10 +32,11 @@ bool rebuild_prepare(struct snapshot *snapshot) {
   /* Like the child's aliases, this one is refused near the mapping limit and in some sandboxes. */
   uintptr_t spare = snapshot->start + snapshot->bytes;
   if (os_alias(spare, PAGE, spare + PAGE)) return false;
-  snapshot->guards = revoke_can_guard(spare + PAGE);
+  snapshot->module = module_is_working();
+  snapshot->guards = !snapshot->module && revoke_can_guard(spare + PAGE);
   if (!sandbox_permits(SYS_madvise, OS_ARGS(spare, PAGE, MADV_DONTFORK))) return false;
   size_t pieces = 0;
-  if (!snapshot->guards) each_shared_view(count_pieces, &pieces);
+  if (!snapshot->guards && !snapshot->module) each_shared_view(count_pieces, &pieces);
   return !pieces || pieces < quota_mapping_limit() / 4 * 3;
 }
 
@@ -48,9 +50,13 @@ static void remap(uintptr_t from, size_t old_bytes, size_t bytes, uintptr_t to) 
 }
 
 /* Records are written only where they change, as each write copies a page. */
-static void map_view(struct view *view, void *unused) {
-  (void)unused;
-  remap(view->canonical, 0, view->pages * PAGE, view->region.start);
+static void map_view(struct view *view, void *argument) {
+  const struct snapshot *snapshot = argument;
+  size_t bytes = view->pages * PAGE;
+  bool by_module =
+      snapshot->module && module_map_in_child(view->canonical, bytes, view->region.start);
+  if (!by_module) remap(view->canonical, 0, bytes, view->region.start);
+  if (view->by_module != by_module) view->by_module = by_module;
   if (view->prefaulted > view->cursor) view->prefaulted = view->cursor;
 }
 
@@ -59,13 +65,15 @@ static void restore_protections(uintptr_t start, size_t bytes) {
 }
 
 struct revoker {
-  bool guards;
+  bool guards; /* or else the ranges are for the module */
   size_t count;
   struct iovec ranges[RANGES_MAX];
 };
 
 static void install_guards(struct revoker *revoker) {
-  if (!os_advise_many(revoker->ranges, revoker->count, ADVICE_GUARD)) must(-ENOMEM);
+  bool done = revoker->guards ? os_advise_many(revoker->ranges, revoker->count, ADVICE_GUARD)
+                              : module_revoke(revoker->ranges, revoker->count);
+  if (!done) must(-ENOMEM);
   revoker->count = 0;
 }
 
@@ -80,7 +88,7 @@ static void revoke_dead(struct view *view, void *argument) {
     view->split = false;
   }
   for (size_t from, to = 0; revoke_next_run(view, SHADOW_DEAD, &from, &to);) {
-    if (!revoker->guards) {
+    if (!revoker->guards && !view->by_module) {
       if (!revoke_by_unmapping(view, from, to, PAST_QUOTA)) must(-ENOMEM);
       continue;
     }
@@ -107,7 +115,7 @@ static void map_canonical(const struct snapshot *snapshot) {
 
 void rebuild(const struct snapshot *snapshot) {
   map_canonical(snapshot);
-  each_shared_view(map_view, NULL);
+  each_shared_view(map_view, (void *)snapshot);
   LIST_EACH (&pools, struct pool, link, pool) {
     restore_protections(pool->start, pool->bytes);
     LIST_EACH (&pool->lones, struct lone, region.link, lone) {

@@ -9,6 +9,7 @@ struct snapshot {
   uintptr_t start;
   size_t bytes; /* of slabs and pools; the spare pages for rebuild_prepare follow */
   bool guards;  /* the child will be able to install guards */
+  bool module;  /* or to have the kernel module make its views */
 };
 
 enum { SNAPSHOT_SPARE_PAGES = 2 };

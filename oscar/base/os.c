@@ -100,11 +100,13 @@ bool os_protect(uintptr_t at, size_t bytes, int protection) {
 }
 
 bool os_advise_many(const struct iovec *ranges, size_t count, int advice) {
+  static _Atomic bool too_old; /* the kernel does not know PIDFD_SELF_THREAD */
   size_t total = 0;
   for (size_t i = 0; i < count; i++) total += ranges[i].iov_len;
-  if (count > 1 && sandbox_is_known() &&
-      OS_TRY(SYS_process_madvise, PIDFD_SELF_THREAD, ranges, count, advice) == (long)total) {
-    return true;
+  if (count > 1 && !RELAXED_LOAD(too_old) && sandbox_is_known()) {
+    long done = OS_TRY(SYS_process_madvise, PIDFD_SELF_THREAD, ranges, count, advice);
+    if (done == (long)total) return true;
+    if (done == -EBADF || done == -ENOSYS) too_old = true;
   }
   for (size_t i = 0; i < count; i++) {
     if (!os_advise((uintptr_t)ranges[i].iov_base, ranges[i].iov_len, advice)) return false;

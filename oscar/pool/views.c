@@ -64,9 +64,8 @@ static bool take_pages(struct view *view, size_t from, size_t to) {
   if (is_untouched(view, from, to)) {
     prefault(view, from, to);
   } else {
-    uintptr_t start = view_page(view, from);
-    if (view->split || !os_advise(start, (to - from) * PAGE, ADVICE_UNGUARD)) return false;
-    os_advise(start, (to - from) * PAGE, ADVICE_POPULATE_READ);
+    if (view->split || !view_unguard(view, from, to)) return false;
+    os_advise(view_page(view, from), (to - from) * PAGE, ADVICE_POPULATE_READ);
     counters.recycled += to - from;
   }
   unlist_empty(view);

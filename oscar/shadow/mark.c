@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "map/ledger.h"
 #include "report/counters.h"
+#include "shadow/module.h"
 
 enum {
   REMEMBERED = 128, /* dead regions */
@@ -100,17 +101,30 @@ static long map(uintptr_t start, struct source source) {
   return error;
 }
 
-long mark_claim(struct region *region, size_t room, size_t alignment, struct source source) {
+static long map_by_module(uintptr_t start, struct source source) {
+  return module_map(source.from, source.bytes, start);
+}
+
+static long claim(struct region *region, size_t room, size_t alignment, struct source source,
+                  long (*place)(uintptr_t, struct source)) {
   if (room > oscar_options.shadow_range || alignment > oscar_options.shadow_range) return -ENOSPC;
   region->chunks = (uint32_t)divide_up(room, CHUNK);
   long error = -EEXIST;
   for (unsigned clashes = 0; error == -EEXIST && clashes < CLASHES_MAX; clashes++) {
     error = take_chunks(region, max_size(alignment, CHUNK), ((size_t)1 << clashes) / 2);
     if (error) return error;
-    error = map(region->start, source);
+    error = place(region->start, source);
     if (error) return_chunks(region, error != -EEXIST);
   }
   return error;
+}
+
+long mark_claim(struct region *region, size_t room, size_t alignment, struct source source) {
+  return claim(region, room, alignment, source, map);
+}
+
+long mark_claim_by_module(struct region *region, struct source source) {
+  return claim(region, source.bytes, CHUNK, source, map_by_module);
 }
 
 static void forget(struct region **slot) {

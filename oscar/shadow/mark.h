@@ -19,6 +19,9 @@ struct source {
 MUST_USE long mark_claim(struct region *region, size_t room, size_t alignment,
                          struct source source);
 
+/* The same for an alias that the kernel module makes. */
+MUST_USE long mark_claim_by_module(struct region *region, struct source source);
+
 /* For a region that has been unmapped. Takes over its record, which came from meta_alloc. */
 void mark_retire(struct region *region);
 

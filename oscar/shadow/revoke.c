@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "report/counters.h"
+#include "shadow/module.h"
 #include "shadow/quota.h"
 
 enum { RUNS_AT_ONCE = 24 }; /* on the stack of whoever called free */
@@ -12,11 +13,11 @@ static _Atomic enum { GUARDS_UNTESTED, GUARDS_REAL, GUARDS_FAKE } guards;
 static _Atomic bool last_refused;
 
 static bool guards_wanted(void) {
-  return oscar_options.backend == BACKEND_AUTO && RELAXED_LOAD(guards) != GUARDS_FAKE;
+  return oscar_options.backend != BACKEND_UNMAP && RELAXED_LOAD(guards) != GUARDS_FAKE;
 }
 
 static bool prepare_guard(struct view *view) {
-  if (view->split || !guards_wanted()) return false;
+  if (view->split || !(view->by_module || guards_wanted())) return false;
   view->guarded = true;
   return true;
 }
@@ -33,6 +34,12 @@ static bool revoke_by_guard(uintptr_t start, size_t bytes) {
   return true;
 }
 
+static bool guard_pages(const struct view *view, size_t from, size_t to) {
+  struct iovec run = {(void *)view_page(view, from), (to - from) * PAGE};
+  if (view->by_module) return module_revoke(&run, 1);
+  return revoke_by_guard((uintptr_t)run.iov_base, run.iov_len);
+}
+
 /* How many runs of mapped pages begin in [from, to). */
 static long mappings_beginning(const struct view *view, size_t from, size_t to) {
   long count = 0;
@@ -44,7 +51,7 @@ static long mappings_beginning(const struct view *view, size_t from, size_t to) 
 
 bool revoke_by_unmapping(struct view *view, size_t from, size_t to, enum quota_rule rule) {
   view->split = true;
-  counters_note_backend("unmap");
+  if (view->canonical) counters_note_backend("unmap"); /* the module has no private views */
   bool remainder = to < view->pages && !bits_test(view->holes, to);
   long change = remainder - mappings_beginning(view, from, to + 1);
   if (change > 0 && rule == WITHIN_QUOTA && !quota_allows_split()) return false;
@@ -64,7 +71,7 @@ bool revoke_object(struct view *view, size_t page, enum lock held) {
   view->entries[page].state = SHADOW_DYING;
   if (prepare_guard(view)) {
     unlock(held);
-    revoked = revoke_by_guard(view_page(view, page), (end - page) * PAGE);
+    revoked = guard_pages(view, page, end);
     lock(held);
   }
   return LIKELY(revoked) || revoke_by_unmapping(view, page, end, WITHIN_QUOTA);
@@ -88,8 +95,9 @@ bool revoke_next_run(const struct view *view, enum shadow_state state, size_t *f
 }
 
 static bool guard_runs(struct view *view, const struct iovec *runs, size_t count) {
-  if (count < 2 || RELAXED_LOAD(guards) != GUARDS_REAL || !prepare_guard(view)) return false;
-  return os_advise_many(runs, count, ADVICE_GUARD);
+  if (count < 2 || !prepare_guard(view)) return false;
+  if (view->by_module) return module_revoke(runs, count);
+  return RELAXED_LOAD(guards) == GUARDS_REAL && os_advise_many(runs, count, ADVICE_GUARD);
 }
 
 bool revoke_held(struct view *view, void (*bury)(struct view *, size_t page)) {
@@ -103,9 +111,8 @@ bool revoke_held(struct view *view, void (*bury)(struct view *, size_t page)) {
     bool all = guard_runs(view, runs, count);
     for (const struct iovec *run = runs; run < runs + count; run++) {
       size_t page = view_page_at(view, (uintptr_t)run->iov_base), end = page + run->iov_len / PAGE;
-      bool revoked =
-          all || (prepare_guard(view) && revoke_by_guard(view_page(view, page), run->iov_len)) ||
-          revoke_by_unmapping(view, page, end, WITHIN_QUOTA);
+      bool revoked = all || (prepare_guard(view) && guard_pages(view, page, end)) ||
+                     revoke_by_unmapping(view, page, end, WITHIN_QUOTA);
       for (; revoked && page < end; page++) {
         if (view->entries[page].state == SHADOW_HELD) bury(view, page);
       }
@@ -116,16 +123,16 @@ bool revoke_held(struct view *view, void (*bury)(struct view *, size_t page)) {
 }
 
 bool revoke_lift(struct view *view, size_t page) {
-  size_t bytes = entry_pages(view->entries[page]) * PAGE;
-  if (!bits_test(view->holes, page)) return os_advise(view_page(view, page), bytes, ADVICE_UNGUARD);
-  return os_alias(view->canonical + page * PAGE, bytes, view_page(view, page)) == 0;
+  size_t pages = entry_pages(view->entries[page]);
+  if (!bits_test(view->holes, page)) return view_unguard(view, page, page + pages);
+  return os_alias(view->canonical + page * PAGE, pages * PAGE, view_page(view, page)) == 0;
 }
 
 void revoke_again(struct view *view, size_t page) {
   size_t end = page + entry_pages(view->entries[page]), bytes = (end - page) * PAGE;
   if (bits_test(view->holes, page)) {
     os_unmap(view_page(view, page), bytes);
-  } else if (!revoke_by_guard(view_page(view, page), bytes) &&
+  } else if (!guard_pages(view, page, end) &&
              !revoke_by_unmapping(view, page, end, PAST_QUOTA)) {
     os_fatal("can't revoke a freed object again", 0);
   }
@@ -136,5 +143,6 @@ bool revoke_can_guard(uintptr_t spare_page) {
 }
 
 const char *revoke_backend_name(void) {
-  return guards_wanted() && !last_refused ? "guard" : "unmap";
+  if (module_is_working()) return "module";
+  return guards_wanted() && !last_refused && !module_is_needed() ? "guard" : "unmap";
 }

@@ -1,8 +1,9 @@
 /* Owns the back ends that revoke some pages of a view, and the choice between them.
  *
- * A guard leaves the mapping whole. Where guards are refused the pages are unmapped, which splits
- * it, within the quota. The choice is made for each view, since locking memory or entering a
- * sandbox changes the answer in a running process. */
+ * A guard, the kernel's or the module's, leaves the mapping whole. Where guards are refused the
+ * pages are unmapped, which splits it, within the quota. The choice is made for each view, since
+ * locking memory, entering a sandbox or losing the device changes the answer in a running process.
+ */
 #ifndef OSCAR_SHADOW_REVOKE_H
 #define OSCAR_SHADOW_REVOKE_H
 

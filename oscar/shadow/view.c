@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "report/counters.h"
 #include "shadow/mark.h"
+#include "shadow/module.h"
 #include "shadow/quota.h"
 
 enum { FAULT_AROUND = 16, BLOCKS_AT_ONCE = 17 };
@@ -27,7 +28,9 @@ static struct view *new_view(uintptr_t canonical, struct source source, long *er
   view->canonical = canonical;
   view->pages = view->limit = (uint16_t)pages;
   view->mappings = 1;
-  *error = mark_claim(&view->region, source.bytes, CHUNK, source);
+  view->by_module = canonical && !source.moved_bytes && module_is_wanted(canonical) &&
+                    mark_claim_by_module(&view->region, source) == 0;
+  *error = view->by_module ? 0 : mark_claim(&view->region, source.bytes, CHUNK, source);
   if (!*error) return view;
   meta_free(view);
   return NULL;
@@ -59,17 +62,23 @@ struct view *view_refresh(struct view *view) {
   long error;
   struct source source = {view->region.start, view->pages * PAGE, view->pages * PAGE};
   struct view *fresh = new_view(view->canonical, source, &error);
-  if (fresh) fresh->prefaulted = view->prefaulted;
+  if (!fresh) return NULL;
+  fresh->prefaulted = view->prefaulted;
+  fresh->by_module = view->by_module;
   return fresh;
+}
+
+bool view_unguard(const struct view *view, size_t from, size_t to) {
+  uintptr_t start = view_page(view, from);
+  size_t bytes = (to - from) * PAGE;
+  return view->by_module ? module_restore(start, bytes) : os_advise(start, bytes, ADVICE_UNGUARD);
 }
 
 bool view_next_run(struct view *view) {
   size_t start, end = 0;
   if (!bits_next_run(view->open, view->pages, &start, &end)) return false;
   bits_assign(view->open, start, end, false);
-  if (view->split || !os_advise(view_page(view, start), (end - start) * PAGE, ADVICE_UNGUARD)) {
-    return false;
-  }
+  if (view->split || !view_unguard(view, start, end)) return false;
   memset(&view->entries[start], 0, (end - start) * sizeof *view->entries);
   view->cursor = view->prefaulted = (uint16_t)start;
   view->limit = (uint16_t)end;
@@ -80,6 +89,7 @@ bool view_next_run(struct view *view) {
 /* On shared memory, populating for reading leaves the pages writable too. A fault also maps the
  * pages around it, if they exist, so then asking for one page of each block takes half the time. */
 void view_prefault(struct view *view, size_t from, size_t to, size_t existing) {
+  if (view->by_module) existing = 0; /* its faults map one page */
   from = max_size(from, view->prefaulted);
   to = min_size(align_up(to, existing >= to ? FAULT_AROUND : 1), view->limit);
   view->prefaulted = (uint16_t)to;

@@ -38,9 +38,10 @@ struct view {
   uint16_t held;
   uint16_t unrevoked; /* held because revoking failed */
   uint16_t mappings;
-  bool pooled;  /* it has no runs: any unused page may be handed out next */
-  bool guarded; /* it may have guards */
-  bool split;   /* guards were refused, so its pages are unmapped instead */
+  bool pooled;    /* it has no runs: any unused page may be handed out next */
+  bool guarded;   /* it may have guards */
+  bool by_module; /* the kernel module made it, and keeps its guards */
+  bool split;     /* guards were refused, so its pages are unmapped instead */
 
   /* For the owner. */
   uint8_t arena, lane;
@@ -109,6 +110,9 @@ MUST_USE bool view_unmap(struct view *view);
 /* The same for a view that has no guards or holes, but its page table moves to the mark and serves
  * the fresh view that this returns. NULL if nothing was done. */
 struct view *view_refresh(struct view *view);
+
+/* Removes the guards from pages that are mapped. */
+MUST_USE bool view_unguard(const struct view *view, size_t from, size_t to);
 
 /* Opens the next run of a recycled view; false if there is none. */
 bool view_next_run(struct view *view);
