@@ -1,0 +1,67 @@
+#include <cstdlib>
+
+#include "support/harness.h"
+
+namespace {
+
+using std::string;
+
+const Ending kTraps = UseAfterFree("read", 8, 48);
+const Ending kSurvives = {0, kAnyNotices};
+
+Ending Names(const string &backend) {
+  return {0, "oscar: stats: .* backend=" + backend + " .*\n"};
+}
+
+std::vector<Case> OnTheHost() {
+  return {{"heap scattered 4000000", kTrap | kSlow, kSurvives, "backend=unmap"}};
+}
+
+std::vector<Case> WithoutTheModule() {
+  return {
+      {"heap counters", kTrap, Names("unmap"), "stats=1"},
+      {"heap read 48 8", kTrap, After("oscar: notice: backend=module, but .*\n", kTraps),
+       "backend=module"},
+      {"heap scattered 2000000", kTrap | kSlow, kSurvives},
+      {"kernels cost 40000 20100", kTrap},
+      {"kernels cost 40000 20100", kBatch, {}, "batch_count=10000"},
+  };
+}
+
+std::vector<Case> WithTheModule() {
+  std::vector<Case> cases = {
+      {"heap counters", kTrap, Names("module"), "stats=1"},
+      {"heap counters", kTrap, Names("module"), "stats=1 backend=module"},
+      {"kernels no_descriptor", kTrap, Names("unmap"), "stats=1 backend=unmap"},
+      {"kernels no_descriptor", kQuarantine},
+      {"kernels every_other 1000000", kTrap | kSlow, kTraps},
+      {"kernels every_other_in_child 140000", kBatch | kSlow},
+      {"kernels device_lost", kTrap, kTraps},
+      {"kernels cost 40000 20100", kTrap},
+      {"kernels cost 40000 1000", kBatch, {}, "batch_count=10000"},
+      {"sweep survivors 150000", kBatch | kSlow, OldUseAfterFree(48)},
+      {"pool eviction 5000 100000", kTrap | kSlow},
+      {"kernels revoked_under_a_fault 3000", kControl},
+      {"kernels stress 1 100", kControl | kSlow},
+  };
+  for (const string scenario :
+       {"descriptor_closed", "descriptor_reused", "direct_io", "futexes", "debugger"}) {
+    cases.push_back({"kernels " + scenario, kTrap});
+  }
+  for (const string scenario : {"bad_arguments", "only_own_shared_memory", "revocations_last",
+                                "huge_pages", "charged_and_swapped", "bounded"}) {
+    cases.push_back({"kernels " + scenario, kControl});
+  }
+  return cases;
+}
+
+}  // namespace
+
+// in-guest.sh sets the variable.
+std::vector<Case> Cases() {
+  const char *guest = std::getenv("OSCAR_GUEST");
+  if (guest == nullptr) {
+    return OnTheHost();
+  }
+  return string(guest) == "module" ? WithTheModule() : WithoutTheModule();
+}
