@@ -12,8 +12,8 @@
 static const struct {
   const char *name;
   size_t frames;
-} givers[] = {{"strdup", 1},   {"strndup", 1},  {"wcsdup", 1},
-              {"getdelim", 1}, {"asprintf", 2}, {"__asprintf_chk", 2}};
+} givers[] = {{"strdup", 1},   {"strndup", 1},        {"wcsdup", 1},   {"getdelim", 1},
+              {"asprintf", 2}, {"__asprintf_chk", 2}, {"realpath", 3}, {"getcwd", 1}};
 
 /* An exception is thrown out of its block. libstdc++ keeps the message in its old kind of string.
  */
