@@ -47,6 +47,10 @@ static NOINLINE void read_config(const char *list, struct text *reason) {
   file_release(file);
 }
 
+void settings_refuse(const char *reason) {
+  refuse(VARIABLE, reason);
+}
+
 void settings_read(void) {
   const char *list = environment_value(environment_at_start(), VARIABLE);
   struct text reason = {0};

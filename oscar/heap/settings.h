@@ -5,4 +5,7 @@
 /* Fills oscar_options, or ends the process with a message that names what is wrong. */
 void settings_read(void);
 
+/* Ends it the same way, for an option that can't be met. */
+_Noreturn void settings_refuse(const char *reason);
+
 #endif

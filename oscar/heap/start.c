@@ -65,5 +65,6 @@ void heap_start_thread(void) {
 void heap_after_fork(void) {
   history_thread = (int)os_pid;
   caches_after_fork();
+  arenas_after_fork();
   if (local.enrolled) resident_start_timer();
 }

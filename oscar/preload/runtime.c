@@ -6,8 +6,10 @@
 #include "fault/fault.h"
 #include "heap/collector.h"
 #include "heap/heap.h"
+#include "heap/settings.h"
 #include "preload/exec.h"
 #include "preload/route.h"
+#include "preload/safe_block.h"
 #include "preload/unblock.h"
 #include "report/counters.h"
 #include "shadow/revoke.h"
@@ -20,6 +22,8 @@ void runtime_start(void) {
   collector_start();
   unblock_start();
   exec_start();
+  const char *obstacle = safe_blocks_start();
+  if (obstacle) settings_refuse(obstacle);
   heap_set_hooked();
 }
 
@@ -35,7 +39,8 @@ EXPORT enum oscar_protection oscar_protection_of(const void *address) {
   if (object.state != OBJECT_LIVE) return OSCAR_NOT_LIVE;
   size_t size = object.pooled ? object.size : heap_usable_size((const void *)object.start);
   if ((uintptr_t)address - object.start >= size) return OSCAR_NOT_LIVE;
-  return object.shadowed ? OSCAR_SHADOWED : OSCAR_QUARANTINED;
+  if (object.shadowed) return OSCAR_SHADOWED;
+  return heap_grade(address) == GRADE_PLAIN ? OSCAR_UNPROTECTED : OSCAR_QUARANTINED;
 }
 
 EXPORT int oscar_sweep(void) {

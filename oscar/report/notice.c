@@ -42,9 +42,10 @@ void report_notice(enum notice notice) {
 void report_give_notices(void) {
   for (unsigned due = atomic_exchange(&report_notices_due, 0); due; due &= due - 1) {
     enum notice notice = (enum notice)__builtin_ctz(due);
-    const char *fallback = oscar_options.require == REQUIRE_TRAP
-                               ? "; allocations fail, as require=trap"
-                               : "; objects without one go to the quarantine";
+    const char *fallback =
+        oscar_options.require == REQUIRE_TRAP ? "; allocations fail, as require=trap"
+        : oscar_options.isolate ? "; isolated allocations fail, and others go to the quarantine"
+                                : "; objects without one go to the quarantine";
     give(notices[notice], notice < NOTICE_UNREVOKED ? fallback : "");
   }
 }
