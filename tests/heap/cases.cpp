@@ -117,7 +117,7 @@ void AddReports(std::vector<Case> &cases) {
 #define FIELD(name) " " #name "=\\d+"
   const string counters =
       "oscar: stats: pid=\\d+ program=heap route=(preload|libc) mode=\\w+ "
-      "backend=(guard|unmap) trapped=\\d+\\.\\d%" OSCAR_STATS(FIELD) "\n";
+      "backend=(guard|module|unmap) trapped=\\d+\\.\\d%" OSCAR_STATS(FIELD) "\n";
   cases.insert(cases.end(), {
                                 {"heap interior_free 300000 8192",
                                  kAllModes,

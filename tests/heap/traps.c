@@ -174,7 +174,7 @@ SCENARIO(after_reuses) {
 
 SCENARIO(among_live) {
   const size_t count = next_number();
-  need_guards();
+  need_guards_or_module();
   char **objects = population(count, 32);
   CHECK_EQ(stats().fallbacks, 0);
   CHECK_LE(mapping_count(), 65530 / 2);

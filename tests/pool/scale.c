@@ -23,7 +23,7 @@ SCENARIO(many_live) {
   const size_t count = next_number();
   const size_t reuses = next_number();
   if (reuses > 0) {
-    need_guards();
+    need_guards_or_module();
   }
   char *pool = new_pool(count * SIZE);
   uint64_t seed = 1;
@@ -65,7 +65,7 @@ SCENARIO(hot_slot) {
 SCENARIO(eviction) {
   const size_t count = next_number();
   const size_t steps = next_number();
-  need_guards();
+  need_guards_or_module();
   char *pool = new_pool(count * SIZE);
   uint64_t seed = 1;
   for (size_t step = 0; step < count + steps; step++) {

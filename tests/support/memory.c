@@ -170,3 +170,9 @@ void need_guards(void) {
   }
   CHECK_EQ(munmap(page, PAGE), 0);
 }
+
+void need_guards_or_module(void) {
+  if (access("/dev/oscar", R_OK) != 0) {
+    need_guards();
+  }
+}

@@ -49,6 +49,8 @@ size_t mapping_limit(void);
 void set_limit(int resource, size_t value);
 /* Skips the scenario on a kernel that has no guards for shared memory. */
 void need_guards(void);
+/* The same, unless the kernel module stands in for them. */
+void need_guards_or_module(void);
 /* A system call that no library sees. Returns the negated errno on failure. */
 long raw_syscall(long number, long first, long second, long third, long fourth);
 

@@ -7,7 +7,7 @@
 /* COUNT allocations, of which 1 in 500 is kept. */
 SCENARIO(survivors) {
   const size_t count = next_number();
-  need_guards();
+  need_guards_or_module();
   char **kept = calloc(count / 500 + 1, sizeof *kept);
   CHECK(kept != NULL);
   const char *volatile first = dangling(48, 'x');
