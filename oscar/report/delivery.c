@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/os.h"
+#include "report/counters.h"
 #include "report/module.h"
 #include "report/output.h"
 #include "report/render.h"
@@ -97,6 +98,7 @@ static void send(void) {
   if (finding.access && finding.object.state == OBJECT_FREED && !finding.object.pooled) {
     suppressions_suggest(finding.past.traces[EVENT_ALLOCATED], &finding.suppression);
   }
+  counters.reports++;
   if (*oscar_options.collect) output_collect(render(&finding, REPORT_JSON));
   struct slice raw = render(&finding, oscar_options.report);
   struct destination destination = output_open(finding.survived);
