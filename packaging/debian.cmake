@@ -26,4 +26,16 @@ set(CPACK_DEBIAN_GLIBC_PACKAGE_NAME oscar-glibc)
 set(CPACK_DEBIAN_GLIBC_DESCRIPTION
     "A glibc with Oscar as its malloc, for oscar run --libc. It does not replace the system's.")
 
+set(CPACK_DEBIAN_DKMS_PACKAGE_NAME oscar-dkms)
+set(CPACK_DEBIAN_DKMS_PACKAGE_ARCHITECTURE all)
+set(CPACK_DEBIAN_DKMS_PACKAGE_SECTION kernel)
+set(CPACK_DEBIAN_DKMS_PACKAGE_DEPENDS "dkms (>= 3)")
+set(CPACK_DEBIAN_DKMS_DESCRIPTION
+    "The sources of the module that lifts the mapping limit on kernels before Linux 6.15.")
+foreach(script postinst prerm)
+  configure_file(dkms/${script}.in dkms/${script} @ONLY)
+  list(APPEND CPACK_DEBIAN_DKMS_PACKAGE_CONTROL_EXTRA "${generated}/dkms/${script}")
+endforeach()
+set(CPACK_DEBIAN_DKMS_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+
 include(CPack)

@@ -1,16 +1,23 @@
+import os
 import re
 from pathlib import Path
 
-from installed import assert_does_its_job, hiding, output, run
+import pytest
+from installed import SOURCE, assert_does_its_job, hiding, output, run
 
 
-def test_package(build, route, prefix, work):
+@pytest.fixture(scope="module")
+def packages(build, scratch):
+    output("cpack", "--config", build / "CPackConfig.cmake", "-B", scratch, cwd=scratch)
+    return scratch
+
+
+def test_package(build, route, prefix, packages, work):
     """`prefix` skips the route that is not built."""
-    output("cpack", "--config", build / "CPackConfig.cmake", "-B", work, cwd=work)
     names = ["oscar", "oscar-glibc"] if route == "libc" else ["oscar"]
     depends = {}
     for name in names:
-        (package,) = work.glob(f"{name}_*_amd64.deb")
+        (package,) = packages.glob(f"{name}_*_amd64.deb")
         depends[name] = output("dpkg-deb", "--field", package, "Depends").strip()
         for line in output("dpkg-deb", "--contents", package).splitlines():
             assert re.match(r"(l\S+|[-d]rw.r-.r-.) root/root .* \./usr/", line)
@@ -29,3 +36,16 @@ def test_package(build, route, prefix, work):
     assert 'Environment="LD_PRELOAD=/usr/lib/liboscar.so"\n' in drop_in
 
     assert_does_its_job(usr, work, hiding(build), ["--libc"] if route == "libc" else [])
+
+
+def test_dkms_package(packages, work):
+    (package,) = packages.glob("oscar-dkms_*_all.deb")
+    output("dpkg-deb", "--raw-extract", package, work / "root")
+    version = output("dpkg-deb", "--field", package, "Version").strip()
+    sources = work / f"root/usr/src/oscar-{version}"
+    assert f"\nPACKAGE_VERSION={version}\n" in (sources / "dkms.conf").read_text()
+    wanted = {path.name for path in (SOURCE / "kmod").glob("*.[ch]")}
+    assert wanted | {"Kbuild"} <= {path.name for path in sources.iterdir()}
+    for script in ("postinst", "prerm"):
+        assert version in (work / "root/DEBIAN" / script).read_text()
+        assert os.access(work / "root/DEBIAN" / script, os.X_OK)

@@ -46,11 +46,11 @@ static void fix_module(void) {
   if (faccessat(AT_FDCWD, DEVICE, R_OK | W_OK, AT_EACCESS) == 0) {
     finding(FIX, DEVICE " is there but was not used: install the module of this version of Oscar");
   } else if (errno != ENOENT) {
-    finding(FIX, "let this user open " DEVICE " (%m): see the udev rule in kmod/");
+    finding(FIX, "let this user open " DEVICE " (%m): see the udev rule 60-oscar.rules");
   } else if (access("/sys/module/oscar", F_OK) == 0) {
     finding(FIX, "the module is loaded, but " DEVICE " is not here: docker run --device " DEVICE);
   } else {
-    finding(FIX, "install Oscar's kernel module with DKMS (see kmod/), then: modprobe oscar");
+    finding(FIX, "install the kernel's headers and the package oscar-dkms, then: modprobe oscar");
   }
 }
 
