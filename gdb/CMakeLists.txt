@@ -1,0 +1,6 @@
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.py oscar_gdb/*.py)
+foreach(script ${scripts})
+  configure_file(${script} "${PROJECT_BINARY_DIR}/share/oscar/${script}" COPYONLY)
+  get_filename_component(folder "share/oscar/${script}" DIRECTORY)
+  install(FILES ${script} DESTINATION ${folder})
+endforeach()
