@@ -5,6 +5,7 @@
 #include "heap/batch.h"
 #include "heap/isolation.h"
 #include "heap/lane.h"
+#include "heap/lifetime.h"
 #include "heap/linger.h"
 #include "heap/pressure.h"
 #include "map/ledger.h"
@@ -25,10 +26,11 @@ ARENA_TALLY(live_bytes, STAT_BIT(live_bytes));
 ARENA_TALLY(held_bytes, STAT_BIT(quarantine_bytes));
 
 /* A request that fits no gap spends the pages that it skips, so very different sizes stay apart. */
-static size_t lane_for(size_t room, size_t alignment) {
+static size_t lane_for(size_t room, size_t alignment, bool lasting) {
   if (alignment >= PAGE || room > SHARED_SIZE_MAX) return PRIVATE_LANE;
   size_t size = max_size(room, alignment);
-  return (size_t)(size > 160) + (size > 1024) + (size > 6 * KIB);
+  size_t band = (size_t)(size > 160) + (size > 1024) + (size > 6 * KIB);
+  return band + (lasting && band < LASTING_BANDS ? BANDS : 0);
 }
 
 static struct arena *own_arena_for(enum grade grade) {
@@ -63,9 +65,10 @@ static size_t find_in_view(struct lane *lane, size_t room, size_t alignment) {
   return NO_ROOM;
 }
 
-static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t size) {
+static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t size, trace_id trace) {
   struct view *view = lane->current;
   uintptr_t address = view_hand_out(view, offset, size);
+  view_note(view, offset / PAGE, EVENT_ALLOCATED, trace);
   view->cursor = (uint16_t)divide_up(offset + max_size(size, 1), PAGE);
   lane->served += (uint32_t)(view->cursor - offset / PAGE);
   arena->allocations++;
@@ -90,21 +93,22 @@ static long isolate_current(struct lane *lane) {
   return error;
 }
 
-void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, long *error) {
+void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, trace_id trace, long *error) {
   struct arena *arena = enter_own_arena(grade);
-  struct lane *lane = &arena->lanes[lane_for(room, alignment)];
+  struct lane *lane = &arena->lanes[lane_for(room, alignment, lifetime_is_long(trace, size))];
   size_t offset;
   while (UNLIKELY((offset = find_in_view(lane, room, alignment)) == NO_ROOM)) {
     if (arena->backoff) {
       arena->backoff--;
       break;
     }
+    if (lane->current && lane->current->slab) lifetime_watch(arena, lane->current);
     arena->error = lane_advance(arena, lane, room, alignment);
     if (!arena->error && grade == GRADE_ISOLATED) arena->error = isolate_current(lane);
     if (arena->error) arena->backoff = BACKOFF;
   }
   *error = arena->error;
-  void *object = offset == NO_ROOM ? NULL : place(arena, lane, offset, size);
+  void *object = offset == NO_ROOM ? NULL : place(arena, lane, offset, size, trace);
   unlock(arena_lock(arena));
   return object;
 }
@@ -153,6 +157,7 @@ static bool destroy(struct view *view, bool refresh) {
     if (view->entries[page].state == SHADOW_HELD) arena_bury(view, page);
   }
   RELAXED_STORE(arena->waste, RELAXED_LOAD(arena->waste) - view->waste);
+  lifetime_forget(arena, view);
   list_remove(&view->region.link);
   list_remove(&view->ready);
   list_remove(&view->waiting);

@@ -17,7 +17,9 @@
 /* Above this, moving private pages is cheaper than aliasing and guarding shared ones. */
 #define SHARED_SIZE_MAX (32 * KIB)
 
-enum { SHARED_LANES = 4, PRIVATE_LANE = SHARED_LANES, LANE_COUNT };
+/* The lowest bands have a second lane, for objects that are likely to live long. */
+enum { BANDS = 4, LASTING_BANDS = 2, PRIVATE_LANE = BANDS + LASTING_BANDS, LANE_COUNT };
+enum { WATCHED_VIEWS = 16 };
 
 struct lane {
   struct view *current;
@@ -38,6 +40,8 @@ struct arena {
   size_t held, held_bytes;
   size_t allocations, frees, live_bytes;
   _Atomic size_t waste; /* the sum over its views */
+  struct view *watched[WATCHED_VIEWS]; /* heap/lifetime.h */
+  size_t next_watched;
   const void *_Atomic last_user;
   unsigned backoff; /* requests to refuse before asking the kernel again */
   long error;       /* why */
@@ -57,7 +61,7 @@ INLINE enum grade view_grade(const struct view *view) {
 /* Looks for a place with `room` bytes, so that the object can grow there, and takes `size` of them.
  * Page alignment, or a size above SHARED_SIZE_MAX, gives private zeroed pages. Both may be at most
  * SHADOW_SIZE_MAX. Returns NULL with -errno in *error. */
-void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, long *error);
+void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, trace_id trace, long *error);
 
 /* `view` is what region_at gave for `address`. False if no live object starts there. */
 MUST_USE bool arena_free(struct view *view, uintptr_t address, trace_id trace);

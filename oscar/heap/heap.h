@@ -1,5 +1,4 @@
-/* The heap as the exported functions see it. It picks the tier for each object by mode and size,
- * falls back to the quarantine, and starts the sweeps that are due.
+/* The heap as the exported functions see it. It starts the sweeps that are due.
  *
  * Call these outside any critical section. They keep errno. A pointer that is not the start of a
  * live object aborts the process with a report, except where noted. */
@@ -10,24 +9,17 @@
 
 #include "heap/grade.h"
 #include "heap/start.h"
+#include "heap/tier.h"
 #include "report/report.h"
 
-struct request {
-  size_t size;
-  size_t alignment; /* a power of two, at least GRANULE */
-  bool zeroed;
-  uintptr_t site; /* the caller's return address */
-  enum family family;
-};
-
 /* NULL if nothing can be had. */
-void *heap_alloc(struct request request);
+void *heap_alloc(const struct request *request);
 
 void heap_free(void *object, uintptr_t site);
 void heap_release(void *object, struct release release);
 
 /* Returns the object's address, or NULL with the object as it was. */
-__attribute__((nonnull)) void *heap_realloc(void *object, struct request request);
+__attribute__((nonnull)) void *heap_realloc(void *object, const struct request *request);
 
 /* Resizes the object if that needs no move. */
 bool heap_resize_in_place(void *object, size_t size);

@@ -25,12 +25,15 @@ static size_t clear_growth(void *object, size_t old_usable, int flags) {
 
 EXPORT void *mallocx(size_t size, int flags) {
   void *object = flags & LOG_ALIGNMENT_MASK ? NULL : cache_try_alloc(size, flags & ZERO_FLAG);
-  return object ? object : heap_alloc(request_for(size, flags, CALLER));
+  if (object) return object;
+  struct request request = request_for(size, flags, CALLER);
+  return heap_alloc(&request);
 }
 
 EXPORT void *rallocx(void *object, size_t size, int flags) {
   size_t old_usable = heap_usable_size(object);
-  void *resized = heap_realloc(object, request_for(size, flags & ~ZERO_FLAG, CALLER));
+  struct request request = request_for(size, flags & ~ZERO_FLAG, CALLER);
+  void *resized = heap_realloc(object, &request);
   if (resized) clear_growth(resized, min_size(old_usable, size), flags);
   return resized;
 }

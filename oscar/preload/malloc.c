@@ -11,7 +11,7 @@ static void *no_memory(void) {
 
 NOINLINE void *entry_alloc_slowly(size_t size, size_t alignment, bool zeroed, uintptr_t site) {
   void *object =
-      heap_alloc((struct request){size, max_size(alignment, GRANULE), zeroed, site, FAMILY_MALLOC});
+      heap_alloc(&(struct request){size, max_size(alignment, GRANULE), zeroed, site, FAMILY_MALLOC});
   return object ? object : no_memory();
 }
 
@@ -34,7 +34,7 @@ EXPORT void *realloc(void *object, size_t size) {
     return NULL;
   }
   void *resized =
-      heap_realloc(object, (struct request){size, GRANULE, false, CALLER, FAMILY_MALLOC});
+      heap_realloc(object, &(struct request){size, GRANULE, false, CALLER, FAMILY_MALLOC});
   return resized ? resized : no_memory();
 }
 

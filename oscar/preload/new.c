@@ -46,7 +46,7 @@ static void *ask_cxx_library(const char *name, size_t size, size_t second, const
 static NOINLINE void *checked_new(size_t size, size_t alignment, uintptr_t site,
                                   enum family family) {
   if (!is_power_of_two(alignment)) return NULL;
-  return heap_alloc((struct request){size, max_size(alignment, GRANULE), false, site, family});
+  return heap_alloc(&(struct request){size, max_size(alignment, GRANULE), false, site, family});
 }
 
 static NOINLINE void checked_delete(void *object, uintptr_t site, enum family family, size_t size) {
