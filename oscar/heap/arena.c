@@ -65,7 +65,8 @@ static size_t find_in_view(struct lane *lane, size_t room, size_t alignment) {
   return NO_ROOM;
 }
 
-static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t size, trace_id trace) {
+static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t size,
+                   trace_id trace) {
   struct view *view = lane->current;
   uintptr_t address = view_hand_out(view, offset, size);
   view_note(view, offset / PAGE, EVENT_ALLOCATED, trace);
@@ -93,7 +94,8 @@ static long isolate_current(struct lane *lane) {
   return error;
 }
 
-void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, trace_id trace, long *error) {
+void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, trace_id trace,
+                  long *error) {
   struct arena *arena = enter_own_arena(grade);
   struct lane *lane = &arena->lanes[lane_for(room, alignment, lifetime_is_long(trace, size))];
   size_t offset;

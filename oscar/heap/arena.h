@@ -39,7 +39,7 @@ struct arena {
   size_t waiting_count, waiting_bytes;
   size_t held, held_bytes;
   size_t allocations, frees, live_bytes;
-  _Atomic size_t waste; /* the sum over its views */
+  _Atomic size_t waste;                /* the sum over its views */
   struct view *watched[WATCHED_VIEWS]; /* heap/lifetime.h */
   size_t next_watched;
   const void *_Atomic last_user;
@@ -61,7 +61,8 @@ INLINE enum grade view_grade(const struct view *view) {
 /* Looks for a place with `room` bytes, so that the object can grow there, and takes `size` of them.
  * Page alignment, or a size above SHARED_SIZE_MAX, gives private zeroed pages. Both may be at most
  * SHADOW_SIZE_MAX. Returns NULL with -errno in *error. */
-void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, trace_id trace, long *error);
+void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, trace_id trace,
+                  long *error);
 
 /* `view` is what region_at gave for `address`. False if no live object starts there. */
 MUST_USE bool arena_free(struct view *view, uintptr_t address, trace_id trace);

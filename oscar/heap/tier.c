@@ -17,7 +17,8 @@
 
 enum { TRIES = 8 };
 
-static void *alloc_in_view(const struct request *request, size_t room, enum grade grade, long *error) {
+static void *alloc_in_view(const struct request *request, size_t room, enum grade grade,
+                           long *error) {
   if (UNLIKELY(RELAXED_LOAD(resident_is_full))) return *error = -E2BIG, NULL;
   trace_id trace = history_record(request->site, request->family);
   void *object = arena_alloc(request->size, room, request->alignment, grade, trace, error);
@@ -26,15 +27,18 @@ static void *alloc_in_view(const struct request *request, size_t room, enum grad
   return object;
 }
 
-static void *alloc_large(const struct request *request, size_t room, enum grade grade, long *error) {
-  void *object = large_alloc(request->size, room, request->alignment, request->zeroed, grade, error);
+static void *alloc_large(const struct request *request, size_t room, enum grade grade,
+                         long *error) {
+  void *object =
+      large_alloc(request->size, room, request->alignment, request->zeroed, grade, error);
   if (object) {
     origin_note((uintptr_t)object, EVENT_ALLOCATED, history_record(request->site, request->family));
   }
   return object;
 }
 
-static void *alloc_shadowed(const struct request *request, size_t room, enum grade grade, long *error) {
+static void *alloc_shadowed(const struct request *request, size_t room, enum grade grade,
+                            long *error) {
   size_t size = request->size;
   if (UNLIKELY(!heap_is_hooked) && size < CLASS_LIMIT) return NULL;
   /* A guard discards a private page, so page-aligned objects can linger only as large ones. */
@@ -81,7 +85,8 @@ static void *alloc_plain(const struct request *request, size_t room) {
   return object;
 }
 
-static void *alloc_once(const struct request *request, size_t room, enum grade grade, bool last_try) {
+static void *alloc_once(const struct request *request, size_t room, enum grade grade,
+                        bool last_try) {
   if (grade == GRADE_PLAIN) return alloc_plain(request, room);
   long error = 0;
   critical_enter();
@@ -96,7 +101,8 @@ static void *alloc_once(const struct request *request, size_t room, enum grade g
   if (!object && (!error || last_try || !(pressure & PRESSURE_VIEWS))) {
     /* The quarantine's pages have no key. */
     bool forbidden = error && (oscar_options.require == REQUIRE_TRAP || grade == GRADE_ISOLATED);
-    object = forbidden ? NULL : cache_alloc(tier_slot_size(request->size, room), request->alignment);
+    object =
+        forbidden ? NULL : cache_alloc(tier_slot_size(request->size, room), request->alignment);
     if (forbidden) quota_explain(error);
     if (object && error) counters_note_fallback(quota_explain(error));
     if (!object) {

@@ -5,7 +5,8 @@
 #include "heap/arena.h"
 #include "heap/size_class.h"
 
-/* Pass it by pointer: a copy would have to wait for the program's own stores, which miss the TLB. */
+/* Pass it by pointer: a copy would have to wait for the program's own stores, which miss the TLB.
+ */
 struct request {
   size_t size;
   size_t alignment; /* a power of two, at least GRANULE */

@@ -10,8 +10,8 @@ static void *no_memory(void) {
 }
 
 NOINLINE void *entry_alloc_slowly(size_t size, size_t alignment, bool zeroed, uintptr_t site) {
-  void *object =
-      heap_alloc(&(struct request){size, max_size(alignment, GRANULE), zeroed, site, FAMILY_MALLOC});
+  void *object = heap_alloc(
+      &(struct request){size, max_size(alignment, GRANULE), zeroed, site, FAMILY_MALLOC});
   return object ? object : no_memory();
 }
 
