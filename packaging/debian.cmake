@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 
 set(CPACK_DEBIAN_OSCAR_PACKAGE_NAME oscar)
 set(CPACK_DEBIAN_OSCAR_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_OSCAR_PACKAGE_SUGGESTS "bash-completion, clang, gdb")
+set(CPACK_DEBIAN_OSCAR_PACKAGE_SUGGESTS "bash-completion, clang-14, gdb")
 set(CPACK_DEBIAN_OSCAR_DESCRIPTION
     "The first access to a freed object kills the program with a report.\n"
     "This package has the oscar command, the library to preload or link, and its headers.")
