@@ -123,6 +123,8 @@ void rebuild(const struct snapshot *snapshot) {
     }
   }
 
+  shared_slabs_keep_out_of_cores();
+
   struct revoker revoker;
   revoker.guards = snapshot->guards;
   revoker.count = 0;

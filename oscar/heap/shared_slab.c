@@ -39,6 +39,7 @@ static long take_place(void) {
   if (released) {
     long index = released - 1;
     released = places()[index].next_released;
+    os_advise(start_of((size_t)index), CHUNK, MADV_DODUMP);
     return index;
   }
   if (!area_contains(AREA_CANONICAL, start_of(count))) return -ENOSPC;
@@ -73,8 +74,15 @@ void shared_slab_widen(struct shared_slab *slab, size_t pages) {
   slab->pages = (uint32_t)pages;
 }
 
+void shared_slabs_keep_out_of_cores(void) {
+  for (uint32_t next = released; next; next = places()[next - 1].next_released) {
+    os_advise(start_of(next - 1), CHUNK, MADV_DONTDUMP);
+  }
+}
+
 static void give_back(uint32_t index) {
   os_advise(start_of(index), CHUNK, MADV_REMOVE);
+  os_advise(start_of(index), CHUNK, MADV_DONTDUMP);
   places()[index].next_released = released;
   released = index + 1;
 }

@@ -40,6 +40,9 @@ void shared_slab_release(struct shared_slab *slab);
 /* Returns the kept ones too. True if there were any. */
 bool shared_slabs_trim(void);
 
+/* In a fork child, for the slabs that have gone back: a dump would bring their pages in again. */
+void shared_slabs_keep_out_of_cores(void);
+
 /* Returns the slab's unused pages to the system. True if there were any. */
 bool shared_slab_trim(struct shared_slab *slab);
 
