@@ -35,7 +35,8 @@
  * @flags: 0
  *
  * The view is readable and writable, takes the source's protection key and
- * MADV_DONTDUMP setting, and is left out of fork children.
+ * MADV_DONTDUMP setting, and is left out of fork children. It is MADV_NOHUGEPAGE:
+ * a caller that undoes this and asks for MADV_COLLAPSE maps revoked pages again.
  */
 struct oscar_map {
 	__u64 source;

@@ -43,20 +43,6 @@ static int leave_pte(pte_t *pte, unsigned long address, void *unused)
 	return 0;
 }
 
-/*
- * Where there is no page table yet, the caller would map a huge page whole,
- * revoked parts too. Make the table and let the access fault again.
- */
-static vm_fault_t retry_with_page_table(struct vm_fault *vmf)
-{
-	unlock_page(vmf->page);
-	put_page(vmf->page);
-	vmf->page = NULL;
-	if (apply_to_page_range(vmf->vma->vm_mm, vmf->address, PAGE_SIZE, leave_pte, NULL))
-		return VM_FAULT_OOM;
-	return VM_FAULT_NOPAGE;
-}
-
 static vm_fault_t view_fault(struct vm_fault *vmf)
 {
 	const struct oscar_view *view = vmf->vma->vm_file->private_data;
@@ -68,9 +54,18 @@ static vm_fault_t view_fault(struct vm_fault *vmf)
 
 	/* Unless this returns a locked page, it may have dropped the mmap lock. */
 	ret = view->source_ops->fault(vmf);
-	if (ret & VM_FAULT_LOCKED && PageTransCompound(vmf->page) && pmd_none(*vmf->pmd))
-		return retry_with_page_table(vmf);
-	return ret;
+	if (!(ret & VM_FAULT_LOCKED) || !PageTransCompound(vmf->page) || !pmd_none(*vmf->pmd))
+		return ret;
+
+	/*
+	 * Without a page table, the caller would map a huge page whole, revoked
+	 * parts too. The page's lock keeps a collapse from changing the PMD.
+	 */
+	if (!apply_to_page_range(vmf->vma->vm_mm, vmf->address, PAGE_SIZE, leave_pte, NULL))
+		return ret;
+	unlock_page(vmf->page);
+	put_page(vmf->page);
+	return VM_FAULT_OOM;
 }
 
 /* With ->map_pages, faults would map revoked neighbours and skip the mmap lock. */

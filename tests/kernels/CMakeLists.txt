@@ -19,3 +19,7 @@ foreach(series 6.1 6.12)
     LABELS kernels FIXTURES_REQUIRED linux_${series} COST 100
     ENVIRONMENT "OSCAR_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endforeach()
+
+add_test(NAME kernels.dkms COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/dkms.sh" "${PROJECT_BINARY_DIR}"
+  ${PROJECT_VERSION} "${PROJECT_BINARY_DIR}/kernels/6.1")
+set_tests_properties(kernels.dkms PROPERTIES LABELS kernels FIXTURES_REQUIRED linux_6.1)

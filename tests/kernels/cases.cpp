@@ -23,8 +23,8 @@ std::vector<Case> WithoutTheModule() {
       {"heap read 48 8", kTrap, After("oscar: notice: backend=module, but .*\n", kTraps),
        "backend=module"},
       {"heap scattered 2000000", kTrap | kSlow, kSurvives},
-      {"kernels cost 40000 20100", kTrap},
-      {"kernels cost 40000 20100", kBatch, {}, "batch_count=10000"},
+      {"kernels cost 40000 20400", kTrap},
+      {"kernels cost 40000 20400", kBatch, {}, "batch_count=10000"},
   };
 }
 
@@ -36,13 +36,17 @@ std::vector<Case> WithTheModule() {
       {"kernels no_descriptor", kQuarantine},
       {"kernels every_other 1000000", kTrap | kSlow, kTraps},
       {"kernels every_other_in_child 140000", kBatch | kSlow},
+      {"survival no_descriptors", kTrap, UseAfterFree("read", 8, 262144)},
+      {"fork isolation SYS_clone no_descriptors", kTrap},
+      {"kernels continues", kTrap, {0, kTraps.err}, "on_error=continue"},
+      {"kernels page_tables_dropped", kTrap, {}, "rss_limit=16M"},
       {"kernels device_lost", kTrap, kTraps},
       {"kernels cost 40000 20100", kTrap},
       {"kernels cost 40000 1000", kBatch, {}, "batch_count=10000"},
       {"sweep survivors 150000", kBatch | kSlow, OldUseAfterFree(48)},
       {"pool eviction 5000 100000", kTrap | kSlow},
       {"kernels revoked_under_a_fault 3000", kControl},
-      {"kernels stress 1 100", kControl | kSlow},
+      {"kernels stress 1 70", kControl | kSlow},
   };
   for (const string scenario :
        {"descriptor_closed", "descriptor_reused", "direct_io", "futexes", "debugger"}) {

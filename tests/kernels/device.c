@@ -14,6 +14,8 @@
 #define HUGE_PAGE (2 * MIB)
 #define SHMEM_POLICY "/sys/kernel/mm/transparent_hugepage/shmem_enabled"
 
+enum { COLLAPSE = 25 }; /* MADV_COLLAPSE */
+
 static char *map_file(int file, size_t length, int protection) {
   CHECK(file >= 0 && ftruncate(file, (off_t)length) == 0);
   char *pages = mmap(vacant(), length, protection, MAP_SHARED, file, 0);
@@ -142,12 +144,20 @@ SCENARIO(huge_pages) {
   write_file(SHMEM_POLICY, "always");
   char *source = map_file(memfd_create("huge", 0), HUGE_PAGE, PROT_READ | PROT_WRITE);
   memset(source, 'h', HUGE_PAGE);
-  write_file(SHMEM_POLICY, "never");
   CHECK_EQ(proc_bytes("/proc/self/smaps_rollup", "ShmemPmdMapped:"), HUGE_PAGE);
   char *view = new_view(source, HUGE_PAGE);
   CHECK_EQ(madvise(view, HUGE_PAGE, MADV_HUGEPAGE), 0);
   revoke_odd_pages(view, HUGE_PAGE / PAGE);
   check_odd_pages_revoked(view, HUGE_PAGE / PAGE, 'h');
+
+  /* Even under a huge entry, which only the caller itself can bring about. */
+  for (size_t length = PAGE; length <= HUGE_PAGE; length *= HUGE_PAGE / PAGE) {
+    CHECK_EQ(set_range(OSCAR_IOC_RESTORE, view, HUGE_PAGE), 0);
+    CHECK_EQ(madvise(view, HUGE_PAGE, COLLAPSE), 0);
+    CHECK_EQ(set_range(OSCAR_IOC_REVOKE, view, length), 0);
+    CHECK(!readable(view) && !readable(view + length - 1));
+  }
+  write_file(SHMEM_POLICY, "never");
 }
 
 /* The group's limit is below the memory in use, which must go to swap and come back. */

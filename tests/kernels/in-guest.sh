@@ -27,7 +27,9 @@ ctest --test-dir "$1" --verbose --no-tests=error || status=$?
 if [[ $OSCAR_GUEST == module ]]; then
   rmmod oscar && [[ ! -e /dev/oscar ]] || status=1
 fi
-warnings=$(dmesg --level emerg,alert,crit,err,warn | grep -Ev 'clocksource|hrtimer|remap_file_pages|tsc:' || true)
+# Clocks complain of a busy host, and one test uses a deprecated call.
+expected='clocksource|hrtimer: interrupt took|tsc:|uses deprecated remap_file_pages'
+warnings=$(dmesg --level emerg,alert,crit,err,warn | sed -E "/$expected/d")
 if [[ -n $warnings ]]; then
   printf 'The kernel warned:\n%s\n' "$warnings"
   status=1

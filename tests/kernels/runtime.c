@@ -57,6 +57,22 @@ SCENARIO(every_other_in_child) {
   in_child(check_without_splits);
 }
 
+/* With on_error=continue. */
+SCENARIO(continues) {
+  const volatile char *object = dangling(SIZE, 'x');
+  announce((const char *)object);
+  CHECK_EQ(object[8], 'x');
+  CHECK(!readable((const char *)object));
+}
+
+/* With rss_limit=16M. */
+SCENARIO(page_tables_dropped) {
+  objects = population(count = 64 * MIB / PAGE, SIZE);
+  free_every_other();
+  CHECK_LE(proc_bytes("/proc/self/status", "VmRSS:"), 32 * MIB);
+  check_without_splits();
+}
+
 /* -1 if there is none. */
 static int device_descriptor(void) {
   struct stat device;
