@@ -20,4 +20,4 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/oscar/include/oscar" "${PROJECT_BINARY_DIR}/include/oscar"
      SYMBOLIC)
 
-install(TARGETS oscar_compiler LIBRARY DESTINATION lib/oscar)
+install(TARGETS oscar_compiler LIBRARY DESTINATION lib/oscar OPTIONAL)

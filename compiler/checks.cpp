@@ -52,6 +52,12 @@ const Known *FindKnown(const CallBase &call) {
   return &found->second;
 }
 
+bool IsWord(const LoadInst &load) {
+  const Type *type = load.getType();
+  return (type->isIntegerTy(16) || type->isIntegerTy(32) || type->isIntegerTy(64)) &&
+         load.getAlign().value() * CHAR_BIT >= type->getIntegerBitWidth();
+}
+
 class Finder {
  public:
   Finder(Function &function, Runtime &runtime, const Switches &switches)
@@ -64,7 +70,8 @@ class Finder {
   void Visit(Instruction &instruction) {
     builder_.SetInsertPoint(&instruction);
     if (auto *load = dyn_cast<LoadInst>(&instruction)) {
-      Add(load->getPointerOperand(), SizeOf(load->getType()), Access::kRead);
+      Add(load->getPointerOperand(), SizeOf(load->getType()),
+          IsWord(*load) ? Access::kWord : Access::kRead);
     } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
       if (!bases_.IsLocal(store->getPointerOperand())) {
         Store(store->getPointerOperand(), store->getValueOperand());

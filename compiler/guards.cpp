@@ -34,10 +34,12 @@ struct Member {
 struct Guard {
   Instruction *at;
   Value *base;
-  Value *root;          // the members' pointers without their constant offsets
-  Value *size;          // of its only member, unless that is constant
-  Range range = {};     // of all members
-  Range accessed = {};  // what it proves: the runtime lets some pointers escape from their objects
+  Value *root;       // the members' pointers without their constant offsets
+  Value *size;       // of its only member, unless that is constant
+  Range range = {};  // of all members
+  // What it proves. The runtime lets some words be read, and some pointers escape, past the end.
+  Range readable = {};
+  Range inside = {};
   SmallVector<Member, 2> members = {};
   Window window = {};
   size_t request = 0;
@@ -69,12 +71,12 @@ Guard GuardFor(const Check &check) {
 }
 
 // What is known to be inside the object whenever the guard is reached.
-Range Proven(const Guard &guard, ArrayRef<size_t> earlier, const std::vector<Guard> &guards,
-             const DominatorTree &dominators) {
+Range Proven(const Guard &guard, bool reading, ArrayRef<size_t> earlier,
+             const std::vector<Guard> &guards, const DominatorTree &dominators) {
   Range proven;
   for (const size_t index : earlier) {
     if (dominators.dominates(guards[index].at->getParent(), guard.at->getParent())) {
-      proven.Add(guards[index].accessed);
+      proven.Add(reading ? guards[index].readable : guards[index].inside);
     }
   }
   if (guard.root != guard.base) return proven;
@@ -106,7 +108,9 @@ std::vector<Guard> ChooseGuards(const std::vector<Check> &checks, const Dominato
     SmallVector<size_t> &earlier = by_root[own.root];
     Guard *guard = nullptr;
     if (!own.size) {
-      if (switches.drop_covered && Proven(own, earlier, guards, dominators).Holds(range)) continue;
+      const bool reading = check.access == Access::kRead || check.access == Access::kWord;
+      if (switches.drop_covered && Proven(own, reading, earlier, guards, dominators).Holds(range))
+        continue;
       if (switches.merge_fields && !earlier.empty() &&
           RunTogether(guards[earlier.back()].at, check.at)) {
         guard = &guards[earlier.back()];
@@ -116,7 +120,10 @@ std::vector<Guard> ChooseGuards(const std::vector<Check> &checks, const Dominato
     }
     if (!guard) guard = &guards.emplace_back(std::move(own));
     guard->range.Add(range);
-    if (check.access != Access::kEscape) guard->accessed.Add(range);
+    if (check.access != Access::kEscape) {
+      guard->readable.Add(range);
+      guard->inside.Add(check.access == Access::kWord ? Range{range.from, range.from + 1} : range);
+    }
     guard->members.push_back({&check, range.from});
   }
   return guards;

@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include <array>
 #include <cstddef>
 
 using namespace llvm;
@@ -202,9 +203,7 @@ void Runtime::Check(IRBuilder<> &builder, Access access, Value *base, Value *add
   SmallVector<Value *> arguments = {base, address};
   if (access != Access::kEscape) arguments.push_back(size);
   const SmallVector<Type *> words(arguments.size(), builder.getInt64Ty());
-  const char *name = access == Access::kRead    ? "read"
-                     : access == Access::kWrite ? "write"
-                                                : "escape";
+  const char *name = std::array{"read", "word", "write", "escape"}[static_cast<int>(access)];
   Function *check = Forward(name, FunctionType::get(builder.getVoidTy(), words, false), true);
   // Merged calls would have no line of their own in a report.
   Call(builder, check, arguments)->addFnAttr(Attribute::NoMerge);

@@ -11,7 +11,13 @@
 
 namespace oscar {
 
-enum class Access { kRead, kWrite, kEscape };
+// Each is judged by the runtime's export of the same name.
+enum class Access {
+  kRead,
+  kWord,  // a read of an aligned integer, which may end in its object's padding
+  kWrite,
+  kEscape
+};
 
 // Addresses and sizes are 64-bit integers.
 class Runtime {

@@ -24,4 +24,7 @@ uintptr_t bounds_origin(uintptr_t base);
  * `address` is a pointer that is leaving its function. */
 void bounds_check(uintptr_t base, uintptr_t address, size_t bytes, enum access access);
 
+/* The same for reading an integer of 2, 4 or 8 bytes. An aligned one need only start inside. */
+void bounds_check_word(uintptr_t base, uintptr_t address, size_t bytes);
+
 #endif

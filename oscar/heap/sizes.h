@@ -12,6 +12,8 @@
 #include "base/layout.h"
 #include "report/report.h"
 
+#define SIZES_HOP (UINT16_MAX / GRANULE) /* granules that a full entry is sure to span */
+
 SHARED_VARIABLE bool sizes_are_kept;
 
 /* How many granules of the private area have an entry. */
@@ -19,6 +21,18 @@ SHARED_VARIABLE _Atomic size_t sizes_granules;
 
 INLINE uint16_t *sizes_table(void) {
   return (uint16_t *)areas[AREA_SIZES].start;
+}
+
+/* The distance to the end of the object plus one, by the table alone: 0 or less if that has no
+ * answer. Three entries span the biggest slot of a class. */
+INLINE int64_t sizes_reach(uintptr_t address) {
+  size_t granule = (address - areas[AREA_PRIVATE].start) / GRANULE, granules = sizes_granules;
+  for (size_t ahead = 0; ahead <= 2 * SIZES_HOP && granule + ahead < granules; ahead += SIZES_HOP) {
+    uint16_t entry = sizes_table()[granule + ahead];
+    if (entry == UINT16_MAX) continue;
+    return entry ? (int64_t)(ahead * GRANULE + entry - address % GRANULE) : 0;
+  }
+  return 0;
 }
 
 void sizes_start(void);

@@ -50,6 +50,8 @@ std::vector<Case> CodeCases() {
       {"string_in_neighbour", kQuarantine, SomeOverflow("read", 10)},
       {"field", kQuarantine, Overflow("write", 8, 16, 20)},
       {"merged_field", kQuarantine, Overflow("read", 4, 16, 16)},
+      {"last_word 7", kQuarantine, Overflow("read", 4, 7, 10)},
+      {"last_word 8", kQuarantine, Overflow("write", 4, 8, 10)},
       {"header", kBothHeaps, Overflow("write", 8, -8, 32)},
       {"upward", kQuarantine, Overflow("write", 4, 40, 40)},
       {"downward", kBothHeaps, Overflow("write", 4, -4, 40)},
@@ -65,9 +67,10 @@ std::vector<Case> CodeCases() {
       {"array_underflow", kBothHeaps, Overflow("read", 8, -8000, 40)},
       {"bad_downcast", kQuarantine, Overflow("read", 8, 8, 8)},
   };
-  for (const char *idiom : {"local_pointers", "short_structs", "optimised_loops", "growing_buffer",
-                            "moved_by_distance", "integers", "other_memory", "long_jump", "exempt",
-                            "library_stops_early", "containers", "classes"}) {
+  for (const char *idiom :
+       {"local_pointers", "short_structs", "optimised_loops", "growing_buffer", "moved_by_distance",
+        "integers", "other_memory", "long_jump", "masked_word", "exempt", "library_stops_early",
+        "containers", "classes"}) {
     cases.push_back({idiom, kBothHeaps});
   }
   return cases;

@@ -156,6 +156,13 @@ SCENARIO(other_memory) {
   }
 }
 
+SCENARIO(masked_word) {
+  for (size_t size = 1; size < 40; size++) {
+    const uint32_t *words = (uint32_t *)filled(size, 1);
+    CHECK_EQ(words[(size - 1) / 4] & 0xff, 1);
+  }
+}
+
 static jmp_buf jump;
 
 SCENARIO(long_jump) {
@@ -165,7 +172,7 @@ SCENARIO(long_jump) {
 }
 
 static inline OSCAR_UNCHECKED char *from_one(char *array) {
-  KEEP(*(volatile long *)(array + 16)); /* a whole word, as a fast strlen would read */
+  KEEP(*(volatile char *)(array + 24));
   return array - 1;
 }
 

@@ -100,6 +100,15 @@ SCENARIO(merged_field) {
   SURVIVED();
 }
 
+/* Only an aligned read may end in the padding. */
+SCENARIO(last_word) {
+  char *object = victim(10);
+  volatile int *word = (int *)(object + next_offset());
+  HIDE(word);
+  *word += 1;
+  SURVIVED();
+}
+
 SCENARIO(header) {
   long *object = (long *)victim(32);
   object[3] = 1;
