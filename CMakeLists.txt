@@ -22,6 +22,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${OSCAR_WERROR}>:-Werror>)
 
 add_subdirectory(oscar)
 add_subdirectory(oscar/cli)
+add_subdirectory(compiler)
 add_subdirectory(gdb)
 add_subdirectory(glibc-patches)
 add_subdirectory(kmod)

@@ -11,6 +11,7 @@ BASELINE = "glibc"
 MODES = ("trap", "batch", "quarantine")
 PAPER_STAGES = ("paper-heap", "paper-shared", "paper-padded", "paper-made")
 PAPER_OPTIMISATIONS = ("paper-plain", "paper-mark", "paper-refresh", "paper")
+SWITCHED_OFF = ("no-skip-non-heap", "no-merge-fields", "no-drop-covered", "no-share-lookups")
 
 _LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
 _SCUDO = Path("/usr/lib/llvm-14/lib/clang/14.0.6/lib/linux/libclang_rt.scudo_standalone-x86_64.so")
@@ -19,6 +20,7 @@ GROUPS = {
     "default": (*MODES, "scudo", "mimalloc"),
     "oscar": MODES,
     "libc": _LIBC_MODES,
+    "switches": ("checked", *SWITCHED_OFF),
     "slow": ("paper", "efence", "valgrind"),
 }
 
@@ -33,6 +35,7 @@ class Allocator:
     target: str | None = None  # the CMake target that builds the library
     options: tuple[str, ...] = ()  # Oscar's; empty for any other allocator
     wraps_pools: bool = False  # runs the build of a program whose own allocator is wrapped
+    build: str = "plain"  # how the suite `bounds` compiles its programs
 
     def environment(self) -> dict[str, str]:
         """A complete environment, so that the caller's own settings reach no run."""
@@ -72,6 +75,7 @@ class Catalogue:
             ),
             # Valgrind redirects libc's malloc itself, so the symbol stays where it was.
             replace(GLIBC, name="valgrind", wrapper=("valgrind", "-q", "--trace-children=yes")),
+            replace(GLIBC, name="asan", build="asan", variables={"ASAN_OPTIONS": "detect_leaks=0"}),
         ]
         for name in PAPER_STAGES + PAPER_OPTIMISATIONS:
             known.append(Allocator(name, build.artifact(f"lib{name}.so"), target=name))
@@ -91,6 +95,8 @@ class Catalogue:
             ]
         self._known = {allocator.name: allocator for allocator in known}
         self._known["wrapped"] = replace(self._known["trap"], name="wrapped", wraps_pools=True)
+        for name in GROUPS["switches"]:
+            self._known[name] = replace(self._known["quarantine"], name=name, build=name)
         for name, library in peers.items():
             if name in self._known or name in GROUPS:
                 raise SetupError(f"--peer: the name {name!r} is taken")

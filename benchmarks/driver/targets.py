@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from .allocators import BASELINE
 from .results import NotMeasured, SuiteResults
+from .suites.bounds import PACKAGES
 from .suites.programs import ALLOCATION_HEAVY, BUDGETS, RARELY_ALLOCATING, TEN
 
 Measure = Callable[[SuiteResults], float]
@@ -79,6 +80,12 @@ def _budget_spent(allocator: str) -> Measure:
     return lambda results: 100 * (1 - speed(results))
 
 
+def _share_of_asan(case: str, metric: str) -> Measure:
+    return lambda results: (
+        (results.ratio(case, "checked", metric) - 1) / (results.ratio(case, "asan", metric) - 1)
+    )
+
+
 def _soak(metric: str) -> Measure:
     return lambda results: results.median("eviction", "wrapped", metric)
 
@@ -144,6 +151,11 @@ TARGETS = [
         0.98,
         _mean(["sets/3%"], "wrapped", "requests_per_second"),
         at_least=True,
+    ),
+    *(
+        Target("bounds", f"{case}: {what} overhead over ASan's", 0.5, _share_of_asan(case, metric))
+        for what, metric in (("time", "seconds"), ("memory", "memory_mib"))
+        for case in PACKAGES
     ),
     Target("soak", "`wrapped`: growth of memory", 1.05, _soak("memory_growth")),
     Target("soak", "`wrapped`: growth of VMAs", 1.05, _soak("vma_growth")),

@@ -15,9 +15,9 @@ static const struct {
     [AREA_HISTORY] = {256 * MIB, 64 * KIB},  [AREA_META] = {384 * MIB, 512 * KIB},
     [AREA_UNITS] = {60 * GIB, 64 * KIB},     [AREA_USED_UNITS] = {65 * GIB, PAGE},
     [AREA_CONDEMNED] = {66 * GIB, 64 * KIB}, [AREA_WORK] = {80 * GIB, 256 * KIB},
-    [AREA_PRIVATE] = {256 * GIB, CHUNK},     [AREA_CANONICAL] = {1280 * GIB, 0},
-    [AREA_POOLS] = {1536 * GIB, 0},          [AREA_SHADOWS] = {2 * TIB, 0},
-    [AREA_COUNT] = {LAYOUT_BYTES, 0},
+    [AREA_SIZES] = {128 * GIB, 0},           [AREA_PRIVATE] = {256 * GIB, CHUNK},
+    [AREA_CANONICAL] = {1280 * GIB, 0},      [AREA_POOLS] = {1536 * GIB, 0},
+    [AREA_SHADOWS] = {2 * TIB, 0},           [AREA_COUNT] = {LAYOUT_BYTES, 0},
 };
 
 /* Executables load above 85 TiB and libraries near 128 TiB, or from 21 TiB down under an unlimited

@@ -18,6 +18,7 @@ enum area {
   AREA_USED_UNITS,  /* heap/private_slab.h */
   AREA_CONDEMNED,   /* sweep/scan.h */
   AREA_WORK,        /* sweep/scan.h */
+  AREA_SIZES,       /* heap/sizes.h */
   AREA_PRIVATE,     /* private slabs */
   /* Their owners map these piece by piece. */
   AREA_CANONICAL, /* shared slabs */

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/cc.h"
 #include "cli/doctor.h"
 #include "cli/message.h"
 #include "cli/run.h"
@@ -16,6 +17,8 @@ static const struct command {
     {"symbolize", "add functions, files and lines to the reports in a log", symbolize_main},
     {"doctor", "check this machine, and a program, for what limits Oscar", doctor_main},
     {"status", "show how running processes are protected", status_main},
+    {"cc", "compile C with checks that stop heap overflows", cc_main},
+    {"c++", "the same for C++", cc_main},
 };
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 

@@ -8,6 +8,7 @@
 #include "heap/lifetime.h"
 #include "heap/linger.h"
 #include "heap/pressure.h"
+#include "heap/sizes.h"
 #include "map/ledger.h"
 #include "report/counters.h"
 #include "shadow/mark.h"
@@ -65,12 +66,12 @@ static size_t find_in_view(struct lane *lane, size_t room, size_t alignment) {
   return NO_ROOM;
 }
 
-static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t size,
+static void *place(struct arena *arena, struct lane *lane, size_t offset, size_t size, size_t spare,
                    trace_id trace) {
   struct view *view = lane->current;
   uintptr_t address = view_hand_out(view, offset, size);
   view_note(view, offset / PAGE, EVENT_ALLOCATED, trace);
-  view->cursor = (uint16_t)divide_up(offset + max_size(size, 1), PAGE);
+  view->cursor = (uint16_t)divide_up(offset + max_size(size + spare, 1), PAGE);
   lane->served += (uint32_t)(view->cursor - offset / PAGE);
   arena->allocations++;
   arena->live_bytes += arena_usable_size(view, size);
@@ -98,6 +99,9 @@ void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, 
                   long *error) {
   struct arena *arena = enter_own_arena(grade);
   struct lane *lane = &arena->lanes[lane_for(room, alignment, lifetime_is_long(trace, size))];
+  /* Bounds checks must not take one object's end pointer for the start of the next. */
+  size_t spare = sizes_are_kept;
+  room += spare;
   size_t offset;
   while (UNLIKELY((offset = find_in_view(lane, room, alignment)) == NO_ROOM)) {
     if (arena->backoff) {
@@ -110,7 +114,7 @@ void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, 
     if (arena->error) arena->backoff = BACKOFF;
   }
   *error = arena->error;
-  void *object = offset == NO_ROOM ? NULL : place(arena, lane, offset, size, trace);
+  void *object = offset == NO_ROOM ? NULL : place(arena, lane, offset, size, spare, trace);
   unlock(arena_lock(arena));
   return object;
 }
@@ -254,7 +258,8 @@ bool arena_resize(struct view *view, uintptr_t address, size_t size) {
   struct arena *arena = size <= SHADOW_SIZE_MAX ? enter_owner(view, address, &page) : NULL;
   if (!arena) return false;
   struct entry old = view->entries[page], resized = {SHADOW_LIVE, old.offset, size};
-  bool fits = entry_pages(resized) == entry_pages(old) &&
+  bool end_is_lost = sizes_are_kept && size && (old.offset + size) % PAGE == 0;
+  bool fits = entry_pages(resized) == entry_pages(old) && !end_is_lost &&
               (!view->slab || refit(view->slab, address - view->region.start, old.size, size));
   if (fits) {
     view->entries[page] = resized;

@@ -15,6 +15,7 @@
 #define CLEAR_AHEAD (8 * KIB) /* what is cleared should still be in the cache when it is used */
 
 struct cache cache_empty;
+size_t cache_size_limit = SMALL_LIMIT;
 THREAD_LOCAL struct local local = {.fast = &cache_empty, .plain = &cache_empty};
 
 struct list all_caches;

@@ -61,6 +61,8 @@ struct local {
 
 SHARED_VARIABLE THREAD_LOCAL struct local local;
 SHARED_VARIABLE struct cache cache_empty;
+/* SMALL_LIMIT, or 0 once every allocation has to pass heap/sizes.h. */
+SHARED_VARIABLE size_t cache_size_limit;
 SHARED_VARIABLE struct list all_caches;
 
 INLINE bool local_is_in_block(void) {
@@ -109,13 +111,17 @@ INLINE void *bins_try_alloc(size_t size_class, bool zeroed) {
 }
 
 /* NULL if the slow path must decide. That also catches up on signals. */
-INLINE void *cache_try_alloc(size_t size, bool zeroed) {
-  if (UNLIKELY(size >= SMALL_LIMIT)) return NULL;
+INLINE void *cache_try_below(size_t limit, size_t size, bool zeroed) {
+  if (UNLIKELY(size >= limit)) return NULL;
   brief_enter();
   struct cursor *cursor = &local.fast->cursors[size / GRANULE];
   if (UNLIKELY(!cursor->vacant)) return bins_try_alloc(size / GRANULE, zeroed);
   void *object = cursor_take(cursor);
   return brief_leave() ? cache_catch_up(object) : object;
+}
+
+INLINE void *cache_try_alloc(size_t size, bool zeroed) {
+  return cache_try_below(cache_size_limit, size, zeroed);
 }
 
 /* The state of the live slot that starts at `object`, if its slab has a class; or NULL. */

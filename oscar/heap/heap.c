@@ -15,6 +15,7 @@
 #include "heap/plain.h"
 #include "heap/private_slab.h"
 #include "heap/resident.h"
+#include "heap/sizes.h"
 #include "heap/tier.h"
 #include "report/counters.h"
 #include "shadow/lone.h"
@@ -33,9 +34,11 @@ INLINE void *try_bins(size_t size, size_t alignment, bool zeroed) {
 
 void *heap_alloc(const struct request *request) {
   void *object = try_bins(request->size, request->alignment, request->zeroed);
-  if (object) return object;
-  heap_enroll();
-  return tier_alloc(request, request->size, blocks_grade(request->site));
+  if (!object) {
+    heap_enroll();
+    object = tier_alloc(request, request->size, blocks_grade(request->site));
+  }
+  return sizes_note(object, request->size);
 }
 
 /* ---- Freeing ---- */
@@ -145,7 +148,7 @@ static void *resize(void *object, size_t usable, size_t size, uintptr_t site) {
 }
 
 bool heap_resize_in_place(void *object, size_t size) {
-  return resize(object, heap_usable_size(object), size, 0);
+  return sizes_note(resize(object, heap_usable_size(object), size, 0), size);
 }
 
 /* An object that grows by small steps will probably take more. */
@@ -189,7 +192,7 @@ static NOINLINE void *realloc_slowly(void *object, const struct request *request
 
 void *heap_realloc(void *object, const struct request *request) {
   void *resized = try_realloc_in_bins(object, request);
-  return resized ? resized : realloc_slowly(object, request);
+  return sizes_note(resized ? resized : realloc_slowly(object, request), request->size);
 }
 
 void heap_taint(uintptr_t start, uintptr_t end) {

@@ -9,6 +9,7 @@
 #include "heap/large.h"
 #include "heap/pressure.h"
 #include "heap/size_class.h"
+#include "heap/sizes.h"
 #include "map/ledger.h"
 #include "report/counters.h"
 #include "sweep/scan.h"
@@ -74,6 +75,7 @@ static bool grow_area(size_t bytes) {
 static bool return_pages(uintptr_t start, size_t bytes) {
   if (huge)
     huge = !os_advise(areas[AREA_PRIVATE].start, areas[AREA_PRIVATE].mapped, MADV_NOHUGEPAGE);
+  sizes_forget(start, bytes);
   return os_advise(start, bytes, MADV_DONTNEED);
 }
 

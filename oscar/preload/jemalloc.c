@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "heap/isolation.h"
+#include "heap/sizes.h"
 #include "preload/entry.h"
 
 enum { LOG_ALIGNMENT_MASK = 0x3f, ZERO_FLAG = 0x40 };
@@ -14,7 +15,7 @@ static struct request request_for(size_t size, int flags, uintptr_t site) {
 }
 
 static size_t clear_growth(void *object, size_t old_usable, int flags) {
-  size_t usable = heap_usable_size(object);
+  size_t usable = sizes_usable(object);
   if (flags & ZERO_FLAG && usable > old_usable) {
     isolation_set_open(true);
     memset((char *)object + old_usable, 0, usable - old_usable);
@@ -31,7 +32,7 @@ EXPORT void *mallocx(size_t size, int flags) {
 }
 
 EXPORT void *rallocx(void *object, size_t size, int flags) {
-  size_t old_usable = heap_usable_size(object);
+  size_t old_usable = sizes_usable(object);
   struct request request = request_for(size, flags & ~ZERO_FLAG, CALLER);
   void *resized = heap_realloc(object, &request);
   if (resized) clear_growth(resized, min_size(old_usable, size), flags);
@@ -39,7 +40,7 @@ EXPORT void *rallocx(void *object, size_t size, int flags) {
 }
 
 EXPORT size_t xallocx(void *object, size_t size, size_t extra, int flags) {
-  size_t old_usable = heap_usable_size(object);
+  size_t old_usable = sizes_usable(object);
   if (!extra || extra > SIZE_MAX - size || !heap_resize_in_place(object, size + extra)) {
     if (!extra || size > old_usable) heap_resize_in_place(object, size);
   }
@@ -48,7 +49,7 @@ EXPORT size_t xallocx(void *object, size_t size, size_t extra, int flags) {
 
 EXPORT size_t sallocx(const void *object, int flags) {
   (void)flags;
-  return heap_usable_size(object);
+  return sizes_usable(object);
 }
 
 EXPORT void dallocx(void *object) {
@@ -59,5 +60,5 @@ ALIAS(sdallocx, dallocx);
 EXPORT size_t nallocx(size_t size, int flags) {
   struct request request = request_for(size, flags, 0);
   if (size >= LAYOUT_BYTES || request.alignment >= LAYOUT_BYTES) return 0;
-  return heap_good_size(size, request.alignment);
+  return sizes_good(size, request.alignment);
 }

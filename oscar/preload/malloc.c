@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+#include "heap/sizes.h"
 #include "preload/entry.h"
 
 static void *no_memory(void) {
@@ -10,6 +11,10 @@ static void *no_memory(void) {
 }
 
 NOINLINE void *entry_alloc_slowly(size_t size, size_t alignment, bool zeroed, uintptr_t site) {
+  if (UNLIKELY(sizes_are_kept) && alignment == GRANULE) {
+    void *small = cache_try_below(SMALL_LIMIT, size, zeroed);
+    if (small) return sizes_record(small, size);
+  }
   void *object = heap_alloc(
       &(struct request){size, max_size(alignment, GRANULE), zeroed, site, FAMILY_MALLOC});
   return object ? object : no_memory();
@@ -67,11 +72,10 @@ EXPORT void *pvalloc(size_t size) {
 
 EXPORT size_t malloc_usable_size(void *object) {
   const struct slab *unit;
-  if (cache_live_slot(object, &unit)) return unit->slot_size - 1;
+  if (cache_live_slot(object, &unit) && !sizes_are_kept) return unit->slot_size - 1;
   /* Like glibc's, this answers 0 for a freed object. */
   struct object found = heap_describe((uintptr_t)object);
-  return found.state == OBJECT_LIVE && found.start == (uintptr_t)object ? heap_usable_size(object)
-                                                                        : 0;
+  return found.state == OBJECT_LIVE && found.start == (uintptr_t)object ? sizes_usable(object) : 0;
 }
 
 ALIAS(aligned_alloc, memalign);

@@ -1,6 +1,6 @@
 """Every suite, in the order in which they run."""
 
-from . import fork, memcached, micro, programs, servers, sweep
+from . import bounds, fork, memcached, micro, programs, servers, sweep
 
 SUITES = {
     suite.name: suite
@@ -15,5 +15,6 @@ SUITES = {
         micro.POOL,
         memcached.MEMCACHED,
         memcached.SOAK,
+        bounds.BOUNDS,
     )
 }
