@@ -5,6 +5,7 @@
 #ifndef OSCAR_FAULT_RESUME_H
 #define OSCAR_FAULT_RESUME_H
 
+#include <signal.h>
 #include <ucontext.h>
 
 #include "report/report.h"
@@ -17,7 +18,10 @@ bool resume_begin(struct object object, ucontext_t *context);
 
 bool resume_is_stepping(void);
 
-/* The instruction has been made, or has raised a signal of the program's own. */
+/* For a signal during the step that is no dangling access. False if it is the program's own. */
+bool resume_take_signal(const siginfo_t *info, ucontext_t *context);
+
+/* Gives the step up. */
 void resume_end(ucontext_t *context);
 
 #endif

@@ -1,6 +1,6 @@
 /* Owns lingering objects: freed and revoked, but with their bytes kept, so that a report can show
  * them and on_error=continue can resume on them. The oldest go once an arena, or the large objects,
- * have more than `hold_bytes`.
+ * have more than `hold_bytes`. Large ones also go when mappings run short.
  *
  * Every call is made inside a critical section. An arena's lock covers its own, and LOCK_LARGE the
  * large ones. */
@@ -24,6 +24,9 @@ MUST_USE bool linger_keep_large(struct region *region, size_t bytes);
 
 /* With the world stopped. */
 void linger_scan_large(void);
+
+/* Copies bytes of the lingering object that starts here, from `offset`. False if none does. */
+MUST_USE bool linger_copy(uintptr_t start, size_t offset, void *bytes, size_t count);
 
 /* Under LOCK_RESUME: makes the lingering object that starts here accessible, until linger_close. */
 MUST_USE bool linger_open(uintptr_t start);
