@@ -23,6 +23,11 @@ add_executable(sweep_pause sweep/sweep_pause.cc)
 # Only the header: the driver chooses the route by which Oscar is loaded.
 target_include_directories(sweep_pause PRIVATE ${PROJECT_SOURCE_DIR}/oscar/include)
 
+find_library(JSON_C json-c REQUIRED)
+add_executable(block_costs blocks/block_costs.cc)
+target_include_directories(block_costs PRIVATE ${PROJECT_SOURCE_DIR}/oscar/include)
+target_link_libraries(block_costs PRIVATE ${JSON_C})
+
 add_executable(load_client servers/load_client.cc)
 target_link_libraries(load_client PRIVATE OpenSSL::SSL)
 

@@ -8,7 +8,7 @@ from .build import BuildTree
 from .errors import SetupError
 
 BASELINE = "glibc"
-MODES = ("trap", "batch", "quarantine")
+MODES = ("trap", "batch", "quarantine", "blocks")
 PAPER_STAGES = ("paper-heap", "paper-shared", "paper-padded", "paper-made")
 PAPER_OPTIMISATIONS = ("paper-plain", "paper-mark", "paper-refresh", "paper")
 SWITCHED_OFF = ("no-skip-non-heap", "no-merge-fields", "no-drop-covered", "no-share-lookups")
@@ -80,12 +80,12 @@ class Catalogue:
         for name in PAPER_STAGES + PAPER_OPTIMISATIONS:
             known.append(Allocator(name, build.artifact(f"lib{name}.so"), target=name))
         libc = build.root / "lib/oscar/glibc/libc.so.6"
-        for mode, libc_mode in zip(MODES, _LIBC_MODES, strict=True):
+        for mode in (*MODES, "off"):
             chosen = (f"mode={mode}", *options)
             known += [
                 Allocator(mode, build.root / "lib/liboscar.so", target="oscar", options=chosen),
                 Allocator(
-                    libc_mode,
+                    f"{mode}-libc",
                     libc,
                     preload=False,
                     variables={"LD_LIBRARY_PATH": str(libc.parent)},

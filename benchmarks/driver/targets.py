@@ -1,11 +1,13 @@
 """The project's speed and memory targets, and how each is computed from results."""
 
+import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from .allocators import BASELINE
 from .results import NotMeasured, SuiteResults
+from .suites.blocks import ISOLATED, RECORDS
 from .suites.bounds import PACKAGES
 from .suites.programs import ALLOCATION_HEAVY, BUDGETS, RARELY_ALLOCATING, TEN
 
@@ -90,6 +92,25 @@ def _soak(metric: str) -> Measure:
     return lambda results: results.median("eviction", "wrapped", metric)
 
 
+def _enter(allocator: str) -> Measure:
+    return lambda results: results.median("enter", allocator, "ns")
+
+
+def _inside(results: SuiteResults, records: int) -> float:
+    return results.median(f"inside/{records}", "blocks", "ns")
+
+
+def _inside_over_trap(results: SuiteResults) -> float:
+    return statistics.geometric_mean(
+        _inside(results, count) / results.median(f"outside/{count}", "trap", "ns")
+        for count in RECORDS
+    )
+
+
+def _inside_growth(results: SuiteResults) -> float:
+    return max(_inside(results, count) for count in RECORDS) / _inside(results, RECORDS[0])
+
+
 _PROGRAMS = [
     ("`trap`: time over glibc's, mean of the ten", 4.5, _mean(TEN, "trap", "seconds")),
     ("`trap`: programs that rarely allocate", 1.03, _mean(RARELY_ALLOCATING, "trap", "seconds")),
@@ -99,6 +120,19 @@ _PROGRAMS = [
     ("`quarantine`: time over glibc's, mean of the ten", 1.06, _mean(TEN, "quarantine", "seconds")),
     ("`quarantine`: the slowest of the ten", 1.3, _worst(TEN, "quarantine")),
     ("`quarantine`: memory over glibc's", 1.25, _mean(TEN, "quarantine", "memory_mib")),
+    ("`blocks`: time over glibc's, mean of the ten", 1.02, _mean(TEN, "blocks", "seconds")),
+    ("`blocks`: memory over glibc's", 1.1, _mean(TEN, "blocks", "memory_mib")),
+]
+_BLOCKS = [
+    ("entering and leaving, ns", 10, _enter("blocks")),
+    ("the same with isolation", 60, _enter(ISOLATED)),
+    (
+        "parsing outside, over glibc's",
+        1.02,
+        _mean([f"outside/{count}" for count in RECORDS], "blocks", "ns"),
+    ),
+    ("parsing inside, over `trap`'s", 1, _inside_over_trap),
+    ("cost per record up to a million, over that at 1,000", 1.2, _inside_growth),
 ]
 _MICRO = [
     ("`trap`: malloc and free over a bare guard call", 1.15, _pair_over_guard),
@@ -123,6 +157,7 @@ _FORK = [
 TARGETS = [
     *(Target("programs", *target) for target in _PROGRAMS),
     *(Target("micro", *target) for target in _MICRO),
+    *(Target("blocks", f"`blocks`: {title}", bound, measure) for title, bound, measure in _BLOCKS),
     *(Target("fork", f"`trap`, {title}", bound, measure) for title, bound, measure in _FORK),
     Target(
         "ablation",

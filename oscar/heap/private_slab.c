@@ -6,6 +6,7 @@
 #include "base/lock.h"
 #include "base/meta.h"
 #include "base/os.h"
+#include "heap/grade.h"
 #include "heap/large.h"
 #include "heap/pressure.h"
 #include "heap/size_class.h"
@@ -57,15 +58,16 @@ static size_t find_units(size_t count, size_t alignment) {
   return first;
 }
 
-/* Huge pages make a growing heap much cheaper, and waste little once it is a few times their size.
- */
+/* Huge pages make a growing heap cheaper to fill and to sweep, and waste little once it is a few
+ * times their size. A plain heap leaves them to the system's policy, as glibc does: in a virtual
+ * machine their first touch can cost more than it saves. */
 static bool grow_area(size_t bytes) {
   const struct area_bounds *area = &areas[AREA_PRIVATE];
   size_t before = area->mapped;
   /* The area grows from its last page, and would inherit a lock or advice that an object there had.
    */
   if (!area_grow(AREA_PRIVATE, bytes + PAGE)) return false;
-  if (area->mapped > before && before >= HUGE_FROM && !huge) {
+  if (area->mapped > before && before >= HUGE_FROM && !huge && grade_of_mode() != GRADE_PLAIN) {
     huge = os_advise(area->start + before, area->mapped - before, MADV_HUGEPAGE);
   }
   return true;

@@ -1,6 +1,6 @@
 """Every suite, in the order in which they run."""
 
-from . import bounds, fork, memcached, micro, programs, servers, sweep
+from . import blocks, bounds, fork, memcached, micro, programs, servers, sweep
 
 SUITES = {
     suite.name: suite
@@ -13,6 +13,7 @@ SUITES = {
         sweep.SWEEP,
         programs.BUDGET,
         micro.POOL,
+        blocks.BLOCKS,
         memcached.MEMCACHED,
         memcached.SOAK,
         bounds.BOUNDS,

@@ -1,0 +1,29 @@
+/* Finds out, from what happens to objects, whether a safe block is in force. */
+#ifndef OSCAR_TESTS_BLOCKS_PROBES_H
+#define OSCAR_TESTS_BLOCKS_PROBES_H
+
+#include <oscar/safe_block.h>
+
+#include "support/memory.h"
+
+/* Its bytes are all 'b'. */
+static inline char *made_in_block(size_t size) {
+  OSCAR_SAFE_BLOCK_ENTER();
+  char *object = filled(size, 'b');
+  OSCAR_SAFE_BLOCK_EXIT();
+  return object;
+}
+
+/* Frees the object. */
+static inline bool traps_at_once(void *object) {
+  CHECK(object != NULL && readable(object));
+  free(object);
+  return !readable(object);
+}
+
+/* It can't tell in trap mode. */
+static inline bool in_block(void) {
+  return traps_at_once(filled(48, 'p'));
+}
+
+#endif
