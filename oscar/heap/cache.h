@@ -111,13 +111,16 @@ INLINE void *bins_try_alloc(size_t size_class, bool zeroed) {
 }
 
 /* NULL if the slow path must decide. That also catches up on signals. */
-INLINE void *cache_try_below(size_t limit, size_t size, bool zeroed) {
-  if (UNLIKELY(size >= limit)) return NULL;
+INLINE void *cache_try_class(size_t size_class, bool zeroed) {
   brief_enter();
-  struct cursor *cursor = &local.fast->cursors[size / GRANULE];
-  if (UNLIKELY(!cursor->vacant)) return bins_try_alloc(size / GRANULE, zeroed);
+  struct cursor *cursor = &local.fast->cursors[size_class];
+  if (UNLIKELY(!cursor->vacant)) return bins_try_alloc(size_class, zeroed);
   void *object = cursor_take(cursor);
   return brief_leave() ? cache_catch_up(object) : object;
+}
+
+INLINE void *cache_try_below(size_t limit, size_t size, bool zeroed) {
+  return LIKELY(size < limit) ? cache_try_class(size / GRANULE, zeroed) : NULL;
 }
 
 INLINE void *cache_try_alloc(size_t size, bool zeroed) {

@@ -23,17 +23,15 @@
 
 /* ---- Allocating ---- */
 
-/* The plain heap's fast path again, for any size and alignment. */
-INLINE void *try_bins(size_t size, size_t alignment, bool zeroed) {
-  if (local.plain == &cache_empty) return NULL;
+/* The fast path again, for any size and alignment. */
+INLINE void *try_cache(size_t size, size_t alignment, bool zeroed) {
+  if (local.fast == &cache_empty && local.plain == &cache_empty) return NULL;
   size_t size_class = class_of(size, alignment);
-  if (size_class == SPAN_CLASS) return NULL;
-  brief_enter();
-  return bins_try_alloc(size_class, zeroed);
+  return size_class == SPAN_CLASS ? NULL : cache_try_class(size_class, zeroed);
 }
 
 void *heap_alloc(const struct request *request) {
-  void *object = try_bins(request->size, request->alignment, request->zeroed);
+  void *object = try_cache(request->size, request->alignment, request->zeroed);
   if (!object) {
     heap_enroll();
     object = tier_alloc(request, request->size, blocks_grade(request->site));
@@ -157,13 +155,13 @@ static size_t room_to_grow(size_t usable, size_t size) {
 }
 
 /* NULL if the slow path must decide. */
-INLINE void *try_realloc_in_bins(void *object, const struct request *request) {
+INLINE void *try_realloc_in_cache(void *object, const struct request *request) {
   const struct slab *unit;
-  if (local.plain == &cache_empty || request->alignment != GRANULE) return NULL;
-  if (!cache_live_slot(object, &unit) || !unit->depot) return NULL;
+  if (request->alignment != GRANULE || !cache_live_slot(object, &unit)) return NULL;
+  if ((unit->depot ? local.plain : local.fast) == &cache_empty || oscar_options.debug) return NULL;
   size_t usable = unit->slot_size - 1, size = request->size;
   if (slot_suits(usable, size)) return object;
-  void *moved = try_bins(tier_slot_size(size, room_to_grow(usable, size)), GRANULE, false);
+  void *moved = try_cache(tier_slot_size(size, room_to_grow(usable, size)), GRANULE, false);
   if (!moved) return NULL;
   memcpy(moved, object, min_size(usable, size));
   if (!cache_try_free(object)) free_unchecked((uintptr_t)object, request->site);
@@ -191,7 +189,7 @@ static NOINLINE void *realloc_slowly(void *object, const struct request *request
 }
 
 void *heap_realloc(void *object, const struct request *request) {
-  void *resized = try_realloc_in_bins(object, request);
+  void *resized = try_realloc_in_cache(object, request);
   return sizes_note(resized ? resized : realloc_slowly(object, request), request->size);
 }
 
