@@ -176,8 +176,7 @@ bool arena_settle(struct view *view) {
   struct lane *lane = lane_of(view);
   if (view->objects != view->held || view == lane->current) return false;
   if (linger_is_on() && view->slab && view->held > view->unrevoked) return false;
-  bool worth_moving = view->held > view->pages / 16 && view->slab && view->slab == lane->slab;
-  return destroy(view, worth_moving);
+  return destroy(view, view_is_worth_moving(view));
 }
 
 void arena_drop_spare_views(struct arena *arena) {

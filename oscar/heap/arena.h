@@ -35,8 +35,9 @@ struct lane {
 struct arena {
   _Alignas(CACHE_LINE) struct lane lanes[LANE_COUNT];
   struct list views;
-  struct list waiting; /* views with frees in the batch window */
-  size_t waiting_count, waiting_bytes;
+  struct list waiting[2]; /* views, by the half of the batch window that has their oldest free */
+  size_t waiting_count, waiting_bytes; /* in the newer half */
+  bool newer;
   size_t held, held_bytes;
   size_t allocations, frees, live_bytes;
   _Atomic size_t waste;                /* the sum over its views */
@@ -85,6 +86,12 @@ void arenas_after_fork(void);
 
 INLINE struct lane *lane_of(const struct view *view) {
   return &arenas[view->arena].lanes[view->lane];
+}
+
+/* Whether the view, once dead, should be refreshed rather than unmapped. */
+INLINE bool view_is_worth_moving(const struct view *view) {
+  return view->held > view->pages / 16 && view->slab && view->slab == lane_of(view)->slab &&
+         !view->guarded;
 }
 
 INLINE bool slab_is_roomy(const struct shared_slab *slab) {

@@ -22,7 +22,8 @@ static bool prepare_guard(struct view *view) {
   return true;
 }
 
-static bool revoke_by_guard(uintptr_t start, size_t bytes) {
+/* Each return after a system call is mispredicted, so the way to this one is inlined. */
+INLINE bool revoke_by_guard(uintptr_t start, size_t bytes) {
   bool refused = !os_advise(start, bytes, ADVICE_GUARD);
   if (UNLIKELY(RELAXED_LOAD(last_refused) != refused)) last_refused = refused;
   if (UNLIKELY(refused)) return false;
@@ -34,7 +35,7 @@ static bool revoke_by_guard(uintptr_t start, size_t bytes) {
   return true;
 }
 
-static bool guard_pages(const struct view *view, size_t from, size_t to) {
+INLINE bool guard_pages(const struct view *view, size_t from, size_t to) {
   struct iovec run = {(void *)view_page(view, from), (to - from) * PAGE};
   if (view->by_module) return module_revoke(&run, 1);
   return revoke_by_guard((uintptr_t)run.iov_base, run.iov_len);
@@ -132,8 +133,7 @@ void revoke_again(struct view *view, size_t page) {
   size_t end = page + entry_pages(view->entries[page]), bytes = (end - page) * PAGE;
   if (bits_test(view->holes, page)) {
     os_unmap(view_page(view, page), bytes);
-  } else if (!guard_pages(view, page, end) &&
-             !revoke_by_unmapping(view, page, end, PAST_QUOTA)) {
+  } else if (!guard_pages(view, page, end) && !revoke_by_unmapping(view, page, end, PAST_QUOTA)) {
     os_fatal("can't revoke a freed object again", 0);
   }
 }

@@ -44,7 +44,7 @@ struct view {
   bool split;     /* guards were refused, so its pages are unmapped instead */
 
   /* For the owner. */
-  uint8_t arena, lane, watched;
+  uint8_t arena, lane, watched, half;
   uint16_t waste;      /* pages that died since the last recycling */
   uint16_t offers;     /* a pool's: how many pages are open */
   uint32_t generation; /* a pool's */
