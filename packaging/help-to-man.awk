@@ -20,7 +20,7 @@ usage { print ".PP"; usage = 0 }
 
 /^$/ { print ".PP"; next }
 
-/^  [^ ]/ || /^ +-[-A-Z]/ {
+/^  [^ ]/ || /^ +-[-A-Za-z]/ {
   sub(/^ +/, "")
   gap = index($0, "  ")
   print ".TP\n\\fB" roff(gap ? substr($0, 1, gap - 1) : $0) "\\fR"

@@ -1,6 +1,7 @@
 import os
 import re
 import shlex
+import signal
 
 import pytest
 from installed import (
@@ -59,6 +60,17 @@ def test_find_package(installed, build, work):
     assert "out of 1\n" in output(*hiding(build), "ctest", "--test-dir", work)
 
 
+def test_compiler(installed, build, work):
+    if not (build / "lib/oscar/bounds.so").exists():
+        pytest.skip("the plug-in of oscar cc is not built")
+    source = "#include <stdlib.h>\nint main(int n, char **v) { return ((char *)malloc(8))[n + 7]; }"
+    cc = [installed / "bin/oscar", "cc", "-x", "c", "-", "-o", work / "overflow"]
+    output(*hiding(build), *cc, input=source)
+    finished = run("prlimit", "--core=0", *hiding(build), work / "overflow")
+    assert finished.returncode == -signal.SIGABRT
+    assert finished.stderr.startswith("oscar: heap-buffer-overflow: read of 1 byte")
+
+
 def test_systemd_drop_in(installed, work):
     text = (installed / "share/doc/oscar/examples/oscar.conf").read_text()
     settings = shlex.split(" ".join(re.findall(r"^Environment=(.*)", text, re.MULTILINE)))
@@ -78,7 +90,7 @@ def test_man_page(installed):
     for name, meaning in options:
         assert f" {name}=" in text and meaning in text
     commands = re.findall(r"^  (\S+)  ", output(installed / "bin/oscar", "--help"), re.MULTILINE)
-    assert {"run", "symbolize", "doctor", "status"} <= set(commands)
+    assert {"run", "symbolize", "doctor", "status", "cc", "c++"} <= set(commands)
     for command in commands:
         assert f"OSCAR {command.upper()} oscar {command}" in text
 
