@@ -7,6 +7,7 @@
 #include "base/os.h"
 #include "heap/arena.h"
 #include "heap/batch.h"
+#include "heap/resident.h"
 #include "heap/start.h"
 #include "pool/memory.h"
 #include "rebuild.h"
@@ -54,6 +55,7 @@ static long clone_with_snapshot(void *argument) {
   struct fork_call call = *(const struct fork_call *)argument;
   struct snapshot snapshot;
   tidy_arenas();
+  resident_make_room();
   if (!snapshot_take(&snapshot)) return -ENOMEM;
   if (!rebuild_prepare(&snapshot)) {
     snapshot_drop(&snapshot);

@@ -36,18 +36,8 @@ static enum verdict judge_access(uintptr_t address, bool locked_out, ucontext_t 
   return survived ? FAULT_SETTLED : FAULT_FATAL;
 }
 
-static void tick(void) {
-  if (self_is_busy() || self.state & THREAD_ASLEEP) {
-    resident_countdown = 0;
-    return;
-  }
-  critical_enter();
-  resident_check();
-  critical_leave();
-}
-
 static enum verdict judge(const siginfo_t *info, ucontext_t *context) {
-  if (resident_is_tick(info)) return tick(), FAULT_SETTLED;
+  if (resident_take_tick(info)) return FAULT_SETTLED;
   if (info->si_code <= 0) return FAULT_FOREIGN;
   unwind_recover(context);
   bool locked_out =
@@ -57,8 +47,7 @@ static enum verdict judge(const siginfo_t *info, ucontext_t *context) {
   enum verdict verdict =
       is_access ? judge_access((uintptr_t)info->si_addr, locked_out, context) : FAULT_FOREIGN;
   if (verdict != FAULT_FOREIGN || !resume_is_stepping()) return verdict;
-  resume_end(context);
-  return info->si_signo == SIGTRAP && info->si_code == TRAP_TRACE ? FAULT_SETTLED : FAULT_FOREIGN;
+  return resume_take_signal(info, context) ? FAULT_SETTLED : FAULT_FOREIGN;
 }
 
 void fault_start(void) {

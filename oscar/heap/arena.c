@@ -111,7 +111,8 @@ void *arena_alloc(size_t size, size_t room, size_t alignment, enum grade grade, 
     if (lane->current && lane->current->slab) lifetime_watch(arena, lane->current);
     arena->error = lane_advance(arena, lane, room, alignment);
     if (!arena->error && grade == GRADE_ISOLATED) arena->error = isolate_current(lane);
-    if (arena->error) arena->backoff = BACKOFF;
+    /* With require=trap a refusal fails the call, so each one asks again. */
+    if (arena->error) arena->backoff = oscar_options.require == REQUIRE_TRAP ? 1 : BACKOFF;
   }
   *error = arena->error;
   void *object = offset == NO_ROOM ? NULL : place(arena, lane, offset, size, spare, trace);

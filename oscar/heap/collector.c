@@ -9,6 +9,7 @@
 #include "heap/private_slab.h"
 #include "heap/quarantine.h"
 #include "heap/recycle.h"
+#include "heap/resident.h"
 #include "heap/shared_slab.h"
 #include "report/counters.h"
 #include "shadow/mark.h"
@@ -81,6 +82,7 @@ static void follow_reached(void) {
 }
 
 static bool scan_everything(void) {
+  resident_make_room();
   foreign_begin();
   roots_scan();
   large_scan();

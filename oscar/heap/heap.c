@@ -18,6 +18,7 @@
 #include "heap/sizes.h"
 #include "heap/tier.h"
 #include "report/counters.h"
+#include "report/suppressions.h"
 #include "shadow/lone.h"
 #include "threads/self.h"
 
@@ -136,6 +137,7 @@ static void *resize(void *object, size_t usable, size_t size, uintptr_t site) {
   if (size >= LAYOUT_BYTES) return NULL;
   critical_enter();
   if (region->kind == REGION_LARGE) {
+    if (site && suppressions_match(site)) site = 0; /* a move makes a new object */
     trace_id trace = history_record(site, FAMILY_MALLOC);
     object = size > SHARED_SIZE_MAX / 2 ? large_resize(region, size, site, trace) : NULL;
   } else if (!arena_resize((struct view *)region, (uintptr_t)object, size)) {

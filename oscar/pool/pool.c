@@ -63,12 +63,6 @@ void pools_each_view(void (*visit)(struct view *, void *), void *argument) {
   }
 }
 
-static void each_view_locked(void (*visit)(struct view *, void *), void *argument) {
-  lock(LOCK_POOL);
-  pools_each_view(visit, argument);
-  unlock(LOCK_POOL);
-}
-
 /* ---- Translating ---- */
 
 static uintptr_t canonical_in(const struct region *region, uintptr_t shadow) {
@@ -161,7 +155,9 @@ uintptr_t pool_shadow(uintptr_t canonical, size_t size, uintptr_t site) {
     if (overlapped || !size) refuse_range(canonical, size, overlapped);
     uintptr_t shadow = make_shadow(pool, canonical, size);
     if (shadow) origin_note(shadow, EVENT_ALLOCATED, history_record(site, FAMILY_MALLOC));
-    leave();
+    unlock(LOCK_POOL);
+    resident_note_call();
+    critical_leave();
     collector_poll();
     if (shadow || retried || !collector_await()) return shadow;
   }
@@ -275,7 +271,6 @@ uintptr_t pool_map(size_t bytes) {
   heap_start();
   enter();
   collector_attach(&client);
-  resident_attach(each_view_locked);
   const struct pool *pool = pool_create(align_up(bytes, PAGE));
   uintptr_t start = pool ? pool->start : 0;
   leave();

@@ -6,10 +6,12 @@
 #include "fault/fault.h"
 #include "heap/collector.h"
 #include "heap/heap.h"
+#include "heap/resident.h"
 #include "heap/settings.h"
 #include "preload/exec.h"
 #include "preload/route.h"
 #include "preload/safe_block.h"
+#include "preload/thread_start.h"
 #include "preload/unblock.h"
 #include "report/counters.h"
 #include "shadow/revoke.h"
@@ -22,6 +24,7 @@ void runtime_start(void) {
   collector_start();
   unblock_start();
   exec_start();
+  if (resident_is_limited() && !thread_start_hook()) report_notice(NOTICE_NO_TIMER);
   const char *obstacle = safe_blocks_start();
   if (obstacle) settings_refuse(obstacle);
   heap_set_hooked();

@@ -1,11 +1,10 @@
 #include "preload/safe_block.h"
 
-#include <locale.h>
 #include <oscar/safe_block.h>
 
 #include "heap/blocks.h"
 #include "preload/library_objects.h"
-#include "preload/redirect.h"
+#include "preload/thread_start.h"
 #include "report/report.h"
 #include "threads/signals.h"
 
@@ -31,19 +30,12 @@ EXPORT oscar_safe_block_state oscar_safe_block(int step, oscar_safe_block_state 
   return 0;
 }
 
-/* A thread inherits its creator's keys. However glibc makes one, its first call is __ctype_init,
- * which this replaces. Choosing the thread's locale again sets the same three tables. */
-static void start_thread_outside(void) {
-  isolation_set_open(false);
-  uselocale(uselocale((locale_t)0));
-}
-
 const char *safe_blocks_start(void) {
   if (oscar_options.mode == MODE_OFF) return NULL;
   enabled = true;
   signals_set_blocks(blocks_swap);
   if (!oscar_options.isolate) return NULL;
   const char *obstacle = isolation_start(library_keeps);
-  if (obstacle || redirect("__ctype_init", (uintptr_t)start_thread_outside)) return obstacle;
+  if (obstacle || thread_start_hook()) return obstacle;
   return "isolate=1 can't hook the start of threads in this libc";
 }

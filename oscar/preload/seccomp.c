@@ -35,11 +35,13 @@ static long install_filter(long number, const long args[6], unsigned long flags)
 }
 
 long interposed_seccomp(const long args[6]) {
+  if ((unsigned)args[0] == SECCOMP_SET_MODE_STRICT && !args[1] && !args[2]) resident_stop_timer();
   if ((unsigned)args[0] != SECCOMP_SET_MODE_FILTER) return arch_syscall(SYS_seccomp, args);
   return install_filter(SYS_seccomp, args, (unsigned)args[1]);
 }
 
 long interposed_prctl(const long args[6]) {
+  if ((int)args[0] == PR_SET_SECCOMP && args[1] == SECCOMP_MODE_STRICT) resident_stop_timer();
   if ((int)args[0] != PR_SET_SECCOMP || args[1] != SECCOMP_MODE_FILTER)
     return arch_syscall(SYS_prctl, args);
   return install_filter(SYS_prctl, args, 0);

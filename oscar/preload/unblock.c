@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/os.h"
+#include "heap/resident.h"
 #include "preload/redirect.h"
 #include "report/report.h"
 #include "threads/signals.h"
@@ -17,7 +18,7 @@ static int replacement_sigmask(int how, const sigset_t *given, sigset_t *old) {
 }
 
 void unblock_start(void) {
-  if (!oscar_options.debug && oscar_options.on_error == ON_ERROR_DIE && !oscar_options.rss_limit) {
+  if (!oscar_options.debug && oscar_options.on_error == ON_ERROR_DIE && !resident_is_limited()) {
     return;
   }
   signals_spare_faults();

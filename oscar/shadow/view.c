@@ -108,13 +108,6 @@ void view_prefault(struct view *view, size_t from, size_t to, size_t existing) {
   }
 }
 
-/* The holes of a split view make the call fail, but only after it has done the rest. */
-void view_drop_page_table(struct view *view) {
-  if (!view->canonical) return;
-  os_advise(view->region.start, view->pages * PAGE, MADV_DONTNEED);
-  view->prefaulted = view->cursor;
-}
-
 struct object view_describe(const struct view *view, uintptr_t address) {
   size_t page = (address - view->region.start) / PAGE;
   if (page >= view->pages) return (struct object){0};

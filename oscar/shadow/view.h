@@ -133,9 +133,6 @@ INLINE uintptr_t view_hand_out(struct view *view, size_t offset, size_t size) {
  * first `existing` canonical pages are likely to be in memory. */
 void view_prefault(struct view *view, size_t from, size_t to, size_t existing);
 
-/* Takes the pages of a shared view out of RSS. They fault back in, but for revoked ones. */
-void view_drop_page_table(struct view *view);
-
 struct object view_describe(const struct view *view, uintptr_t address);
 
 /* After a scan: whether any page of the object that starts at `page` was seen. */

@@ -97,6 +97,8 @@ __attribute__((used)) _Unwind_Reason_Code resume_blocks_on_unwind(int version,
 static NOINLINE void run_handler(signal_handler handler, int signal, siginfo_t *info,
                                  void *context) {
   __asm__(".cfi_personality 0x1b, resume_blocks_on_unwind"); /* pc-relative, four bytes */
+  /* It may have interrupted Oscar's own handler, or a wait with a mask of its own. */
+  if (UNLIKELY(spared) && signal != SIGSEGV) os_signal_mask(SIG_UNBLOCK, spared);
   uint64_t outer = self.left_blocks, state = swap_blocks(0);
   self.left_blocks = state;
   handler(signal, info, context);
