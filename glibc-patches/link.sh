@@ -23,8 +23,9 @@ objcopy --keep-global-symbols="$scratch/public" "$scratch/runtime.o"
 objcopy --weaken-symbols="$scratch/public" "$parts/libc_pic.os" "$scratch/glibc.o"
 
 # These are the flags of glibc's own rule for libc.so. sofini.os ends .eh_frame, so it comes last.
+# -z now is added, as a lazy binding would overflow a small signal stack during a report.
 gcc -shared -nostdlib -static-libgcc -e __libc_main -T "$parts/shlib.lds" \
-  -Wl,-O1,-z,defs,-z,relro,-z,pack-relative-relocs,--hash-style=both,-soname=libc.so.6 \
+  -Wl,-O1,-z,defs,-z,relro,-z,now,-z,pack-relative-relocs,--hash-style=both,-soname=libc.so.6 \
   -Wl,--version-script="$parts/libc.map" -o "$scratch/libc.so.6" \
   "$parts/abi-note.o" "$scratch/runtime.o" "$scratch/glibc.o" "$parts/interp.os" "$parts/ld.so" \
   -lgcc "$parts/sofini.os"

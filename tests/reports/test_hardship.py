@@ -18,6 +18,7 @@ GOING_ON = ("--json", "-o", "on_error=continue")
     "scenario",
     [
         "handler_during_malloc",
+        "small_signal_stack 2048",
         "small_thread_stack",
         "smashed_stack 1",
         "smashed_stack 2",
