@@ -10,8 +10,8 @@ import gdb
 from oscar_gdb import elf, heap
 from oscar_gdb.runtime import PAGE, Runtime, read
 
-# Gdb's time to load a core grows with the square of its segments.
-RUNS_MAX = 20_000
+# Gdb goes through a core's segments one by one for each read.
+RUNS_MAX = 100_000
 
 
 def loaded_path() -> Path | None:

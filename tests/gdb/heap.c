@@ -1,5 +1,5 @@
 /* Fills the heap with an object of each kind, and stops at a use-after-free.
- * Usage: heap still|crowded|child|shrunk|"shrunk child" [PLUGIN] */
+ * Usage: heap still|crowded|sieved|child|shrunk|"shrunk child" [PLUGIN] */
 #include <dlfcn.h>
 #include <oscar/pool.h>
 #include <signal.h>
@@ -19,7 +19,7 @@ struct large {
 };
 struct large areas[3], history, modules;
 
-enum { CROWD = 100000, CROWD_SIZE = 480 };
+enum { CROWD = 150000, CROWD_SIZE = 320 };
 
 struct view *list, *dead;
 char *wide, *big, *dead_big, *aligned, *dead_aligned, *pool, *pooled, *dead_pooled, *huge_pooled;
@@ -47,15 +47,17 @@ static void make_pool(void) {
   huge_pooled = named(shadow(pool + 5000, 300000), "lone");
 }
 
-static void make_crowd(size_t kept) {
+static void make_crowd(const char *scenario) {
   for (size_t i = 0; i < CROWD; i++) snprintf(crowd[i] = malloc(CROWD_SIZE), 16, "%zu", i);
-  for (size_t i = kept; i < CROWD; i++) free(crowd[i]);
+  for (size_t i = 0; i < CROWD; i++) {
+    if (strstr(scenario, "shrunk") || (strstr(scenario, "sieved") && i % 2)) free(crowd[i]);
+  }
 }
 
 int main(int argc, char **argv) {
   free(forgotten = malloc(100000));
   for (int i = 0; i < 200; i++) free(malloc(100000));
-  if (strcmp(argv[1], "still") != 0) make_crowd(strstr(argv[1], "shrunk") ? 0 : CROWD);
+  if (strcmp(argv[1], "still") != 0) make_crowd(argv[1]);
   push("first");
   push("second"); /* second */
   dead = push("dead");

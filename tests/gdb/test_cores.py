@@ -5,7 +5,7 @@ import pytest
 from debugger import DEAD, EVERY_KIND, check, heading
 
 MIB = 1 << 20
-CROWD_BYTES = 100_000 * 480  # as in heap.c; their shadows span 400 MB
+CROWD_BYTES = 150_000 * 320  # as in heap.c; their shadows span 600 MB
 # The program's other memory, the first slab of each kind, and Oscar's records of the crowd.
 REST = 24 * MIB
 
@@ -49,6 +49,20 @@ def test_gcore(gdb):
     core = gdb.run.work / "a core"
     assert CROWD_BYTES < core.stat().st_size < CROWD_BYTES + REST
     check(gdb.in_core(core, IN_ANY_CORE), IN_ANY_CORE)
+
+
+def test_gcore_of_a_fork_child(gdb):
+    commands = ["set follow-fork-mode child", "run", "oscar describe", "oscar gcore core"]
+    answers = gdb.at_the_fault(commands, scenario="child")
+    check(answers, {"oscar describe": heading(24, "freed", 32) + DEAD})
+    assert CROWD_BYTES < (gdb.run.work / "core").stat().st_size < CROWD_BYTES + REST
+    expected = {"print crowd[777]": '.* "777"', "print aligned": '.* "aligned"'}
+    check(gdb.in_core("core", expected), expected)
+
+
+def test_more_runs_of_live_objects_than_an_elf_header_can_count(gdb):
+    expected = {"print crowd[149998]": '.* "149998"', "print *crowd[149997]": "Cannot access"}
+    check(gdb.in_core(kernel_core(gdb, "sieved"), expected), expected)
 
 
 def test_debug_keeps_freed_objects_readable(gdb):
