@@ -7,6 +7,11 @@
 long file_read(const char *path, struct slice *bytes) {
   long file = os_open(path), result = file;
   if (file < 0) return file;
+  struct stat status = {0};
+  if (OS_TRY(SYS_fstat, file, &status) == 0 && S_ISFIFO(status.st_mode)) {
+    os_close(file);
+    return -ESPIPE;
+  }
   size_t room = TEXT_FILE_MAX + PAGE, length = 0;
   char *copy = os_map_anywhere(room);
   while (copy && length < room &&

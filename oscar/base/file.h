@@ -7,7 +7,8 @@
 
 #define TEXT_FILE_MAX MIB
 
-/* A copy, which later edits of the file don't reach. Returns 0 or -errno: -EFBIG past the limit. */
+/* A copy, which later edits of the file don't reach. Returns 0 or -errno: -EFBIG past the limit,
+ * and -ESPIPE for a pipe. */
 MUST_USE long file_read(const char *path, struct slice *bytes);
 
 /* The file itself. Empty if it can't be had. */

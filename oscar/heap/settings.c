@@ -31,6 +31,7 @@ static struct slice must_read(const char *path) {
   struct slice file = {0};
   long error = file_read(path, &file);
   if (error == -EFBIG) refuse(path, "larger than 1 MiB");
+  if (error == -ESPIPE) refuse(path, "a pipe won't do, as each new program reads the file again");
   if (error) refuse(path, strerrordesc_np((int)-error));
   return file;
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/environment.h"
@@ -43,6 +44,16 @@ static bool can_read(char *const *environment) {
   return true;
 }
 
+/* A search of PATH fails many times. */
+static NOINLINE bool can_run(long directory, const char *path, long flags) {
+  struct stat status = {0};
+  flags &= AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW;
+  if (OS_TRY(SYS_newfstatat, directory, path, &status, flags) || !S_ISREG(status.st_mode)) {
+    return false;
+  }
+  return path && (!*path || OS_TRY(SYS_faccessat, directory, path, X_OK) != -EACCES);
+}
+
 static NOINLINE void give_notice(const char *path, bool keeps_oscar) {
   struct text text = {0};
   text_add(&text, "exec of '");
@@ -58,11 +69,10 @@ long interposed_exec(long number, const long args[6]) {
   char *const *environment = (char *const *)args[at + 2];
   if (had_oscar && can_read(environment)) {
     bool keeps_oscar = has_oscar(environment);
-    /* A search of PATH fails many times. */
-    long refused = keeps_oscar && (!had_options || has_options(environment))
-                       ? -EEXIST
-                       : OS_TRY(SYS_faccessat, at ? args[0] : AT_FDCWD, path, X_OK);
-    if (!refused || (at && refused == -ENOENT && !*path)) give_notice(path, keeps_oscar);
+    bool keeps_all = keeps_oscar && (!had_options || has_options(environment));
+    if (!keeps_all && can_run(at ? args[0] : AT_FDCWD, path, at ? args[4] : 0)) {
+      give_notice(path, keeps_oscar);
+    }
   }
   return address_limit_exec(number, args);
 }

@@ -46,7 +46,7 @@ bool functions_next_name(struct slice file, uintptr_t offset, size_t *cursor, st
     }
     *name = (struct slice){names.at + symbol->st_name, 0};
     size_t most = names.length - symbol->st_name;
-    while (name->length < most && !strchr(".@", name->at[name->length])) name->length++;
+    while (name->length < most && !strchr("@", name->at[name->length])) name->length++;
     if (name->length) return true;
   }
   return false;

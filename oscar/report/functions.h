@@ -9,8 +9,8 @@
 /* The module's file, for file_release. Empty if it is out of reach or has been replaced. */
 struct slice functions_open(const struct module *module);
 
-/* Steps to the next name of the function that holds `offset`; begin with *cursor at 0. What the
- * compiler adds to the names of a function's pieces, such as .cold, is left out. */
+/* Steps to the next name of the function that holds `offset`; begin with *cursor at 0. A
+ * version is left out. */
 bool functions_next_name(struct slice file, uintptr_t offset, size_t *cursor, struct slice *name);
 
 #endif

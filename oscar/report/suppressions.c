@@ -34,6 +34,8 @@ static bool judge(uintptr_t address) {
   if (!number) return false;
   const struct module *module = module_numbered(number);
   struct slice file = file_of(number), name = {0};
+  /* The executable may have been started by a link, and a report in a chroot knows only that. */
+  if (!*module->path && rules_match(rules, module_started_path(), name)) return true;
   do {
     if (rules_match(rules, module_path(module), name)) return true;
   } while (functions_next_name(file, address - module->bias, &cursor, &name));
@@ -57,7 +59,7 @@ bool suppressions_match(uintptr_t site) {
 static void add_pattern(struct text *line, struct slice name) {
   enum { PATTERN_MAX = 400 };
   for (size_t i = 0; i < min_size(name.length, PATTERN_MAX); i++) {
-    bool plain = name.at[i] > ' ' && name.at[i] < 0x7f && !strchr("\\#:(", name.at[i]);
+    bool plain = name.at[i] > ' ' && name.at[i] < 0x7f && !strchr("\\#:(<@,\"'", name.at[i]);
     text_add_escaped(line, plain ? &name.at[i] : "?", 1);
   }
   if (name.length > PATTERN_MAX) text_add(line, "*");
@@ -72,6 +74,6 @@ void suppressions_suggest(trace_id allocation, struct text *line) {
   bool named = functions_next_name(file, frame.offset, &(size_t){0}, &name);
   const char *path = module_path(module), *slash = strrchr(path, '/');
   text_add(line, named ? "function:" : "module:");
-  add_pattern(line, named ? name : slice_of(slash ? slash + 1 : path));
+  add_pattern(line, named ? rules_stem(name) : slice_of(slash ? slash + 1 : path));
   file_release(file);
 }
