@@ -129,5 +129,6 @@ def test_login_and_scp(oscar, sshd):
     assert not [word for word in ("fatal", "by signal", "oscar:") if word in log]
     sessions = [int(pid) for pid in re.findall(r"User child is on pid (\d+)", log)]
     assert len(sessions) == 3
-    oscar.assert_served(programs=["ssh", "scp"], pids=[sshd.process.pid, *sessions])
+    # A session's shell gets a fresh environment.
+    oscar.assert_served(programs=["ssh", "scp"], pids=[sshd.process.pid, *sessions], dropped=["sh"])
     oscar.assert_swept(sessions, parent=sshd.process.pid)
