@@ -9,7 +9,14 @@ from .allocators import BASELINE
 from .results import NotMeasured, SuiteResults
 from .suites.blocks import ISOLATED, RECORDS
 from .suites.bounds import PACKAGES
-from .suites.programs import ALLOCATION_HEAVY, BUDGETS, RARELY_ALLOCATING, TEN
+from .suites.programs import (
+    ALLOCATION_HEAVY,
+    BUDGETS,
+    DEBUGGING,
+    RARELY_ALLOCATING,
+    TEN,
+    WITHOUT_HISTORY,
+)
 
 Measure = Callable[[SuiteResults], float]
 
@@ -179,6 +186,19 @@ TARGETS = [
     *(
         Target("budget", f"`trap_budget={percent}`: % of time spent", percent, _budget_spent(name))
         for percent, name in BUDGETS.items()
+    ),
+    Target(
+        "history",
+        "`trap`: time over that with `history=off`",
+        1.03,
+        _mean(ALLOCATION_HEAVY, "trap", "seconds", over=WITHOUT_HISTORY),
+    ),
+    Target(
+        "debug",
+        "`--debug`: speed over Valgrind's, mean of the ten",
+        3,
+        _mean(TEN, "valgrind", "seconds", over=DEBUGGING),
+        at_least=True,
     ),
     Target(
         "memcached",

@@ -21,9 +21,13 @@ static inline bool traps_at_once(void *object) {
   return !readable(object);
 }
 
-/* It can't tell in trap mode. */
+/* It can't tell in trap mode. In batch mode a free may happen to end a batch, but not three in a
+ * row.
+ */
 static inline bool in_block(void) {
-  return traps_at_once(filled(48, 'p'));
+  int trapped = 0;
+  while (trapped < 3 && traps_at_once(filled(48, 'p'))) trapped++;
+  return trapped == 3;
 }
 
 #endif

@@ -12,6 +12,8 @@ SUITES = {
         programs.ABLATION,
         sweep.SWEEP,
         programs.BUDGET,
+        programs.HISTORY,
+        programs.DEBUG,
         micro.POOL,
         blocks.BLOCKS,
         memcached.MEMCACHED,

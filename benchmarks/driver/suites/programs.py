@@ -15,6 +15,8 @@ ALLOCATION_HEAVY = ("perl", "python", "lua", "jq", "xmllint", "xalan")
 TEN = (*ALLOCATION_HEAVY, "sqlite", "cc1plus", "gnugo", "bzip2")
 RARELY_ALLOCATING = ("gnugo", "bzip2", "hmmer", "x264", "sjeng")
 BUDGETS = {percent: f"quarantine:trap_budget={percent}" for percent in (5, 20, 50)}
+WITHOUT_HISTORY = "trap:history=off"
+DEBUGGING = "trap:debug=1"
 
 _MEMORY_SAMPLES = 40
 
@@ -78,6 +80,10 @@ def _cases(names: tuple[str, ...], context: Context) -> list[Case]:
     return [Case(name, program.time, program.sample_memory) for name, program in programs.items()]
 
 
+def _timed_cases(names: tuple[str, ...], context: Context) -> list[Case]:
+    return [Case(case.name, case.measure) for case in _cases(names, context)]
+
+
 def _ablation_cases(context: Context) -> list[Case]:
     """The paper's design needs a VMA per live object, so these build a small heap many times."""
     size = Size(heap=1 / 24, rounds=24 if context.large else 6)
@@ -110,4 +116,18 @@ BUDGET = Suite(
     partial(_cases, ALLOCATION_HEAVY),
     allocators=("quarantine", *BUDGETS.values()),
     means=_HEAVY_MEAN,
+)
+HISTORY = Suite(
+    "history",
+    "What it costs to record the sites of each allocation and free",
+    partial(_timed_cases, ALLOCATION_HEAVY),
+    allocators=(WITHOUT_HISTORY, "trap"),
+    means=_HEAVY_MEAN,
+)
+DEBUG = Suite(
+    "debug",
+    "--debug beside Valgrind",
+    partial(_timed_cases, TEN),
+    allocators=(DEBUGGING, "valgrind"),
+    means={"mean of the ten": TEN, **_HEAVY_MEAN},
 )
