@@ -1,6 +1,6 @@
 """Every suite, in the order in which they run."""
 
-from . import blocks, bounds, fork, memcached, micro, programs, servers, sweep
+from . import blocks, bounds, fork, memcached, micro, programs, rss, servers, sweep
 
 SUITES = {
     suite.name: suite
@@ -9,6 +9,7 @@ SUITES = {
         micro.MICRO,
         fork.FORK,
         servers.SERVERS,
+        rss.RSS,
         programs.ABLATION,
         sweep.SWEEP,
         programs.BUDGET,
