@@ -37,15 +37,15 @@ std::vector<Case> WithTheModule() {
       {"kernels every_other 1000000", kTrap | kSlow, kTraps},
       {"kernels every_other_in_child 140000", kBatch | kSlow},
       {"survival no_descriptors", kTrap, UseAfterFree("read", 8, 262144)},
-      {"fork isolation SYS_clone no_descriptors", kTrap},
+      {"fork isolation SYS_clone no_descriptors", kTrap | kSlow},
       {"kernels continues", kTrap, {0, kTraps.err}, "on_error=continue"},
       {"kernels page_tables_dropped", kTrap, {}, "rss_limit=16M"},
       {"kernels device_lost", kTrap, kTraps},
       {"kernels cost 40000 20100", kTrap},
       {"kernels cost 40000 1000", kBatch, {}, "batch_count=10000"},
-      {"sweep survivors 150000", kBatch | kSlow, OldUseAfterFree(48)},
+      {"kernels pinned_views_recycled", kTrap | kSlow, kTraps},
       {"pool eviction 5000 100000", kTrap | kSlow},
-      {"kernels revoked_under_a_fault 3000", kControl},
+      {"kernels revoked_under_a_fault 1000", kControl | kSlow},
       {"kernels stress 1 70", kControl | kSlow},
   };
   for (const string scenario :

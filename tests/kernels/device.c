@@ -182,20 +182,28 @@ SCENARIO(bounded) {
   CHECK_EQ(map_view(source, vacant(), 4 * MIB), ENOMEM);
 }
 
+static _Atomic size_t touches;
+
 static void touch_inherited(UNUSED uint64_t *seed) {
   readable(inherited);
+  touches++;
 }
 
-/* A fault that began before the revocation must not map the page after it. */
+/* ROUNDS: a fault that began before the revocation must not map the page after it. */
 SCENARIO(revoked_under_a_fault) {
-  inherited = new_view(shared_pages(PAGE), PAGE);
+  char *source = shared_pages(PAGE);
+  inherited = new_view(source, PAGE);
   start_background(touch_inherited);
+  uint64_t seed = 1;
   for (size_t rounds = next_number(); rounds > 0; rounds--) {
-    CHECK_EQ(set_range(OSCAR_IOC_REVOKE, inherited, PAGE), 0);
-    for (int i = 0; i < 4; i++) {
-      CHECK(!readable(inherited));
-    }
+    CHECK_EQ(madvise(source, PAGE, MADV_REMOVE), 0); /* so that the fault has a page to clear */
     CHECK_EQ(set_range(OSCAR_IOC_RESTORE, inherited, PAGE), 0);
+    for (volatile size_t delay = random_below(&seed, 4000); delay > 0; delay--) {
+    }
+    CHECK_EQ(set_range(OSCAR_IOC_REVOKE, inherited, PAGE), 0);
+    for (const size_t before = touches; touches == before;) {
+    }
+    CHECK(!readable(inherited));
   }
   stop_background();
 }

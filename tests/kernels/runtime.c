@@ -57,6 +57,26 @@ SCENARIO(every_other_in_child) {
   in_child(check_without_splits);
 }
 
+/* Every hundredth object stays, and a pointer to one that does not. */
+SCENARIO(pinned_views_recycled) {
+  enum { ROUNDS_MAX = 100, STRIDE = 100 };
+  char *volatile stale = NULL;
+  for (int round = 0; stats().recycled < SOME; round++) {
+    CHECK_LE(round, ROUNDS_MAX);
+    objects = population(SOME, SIZE);
+    stale = stale != NULL ? stale : objects[1];
+    for (size_t i = 0; i < SOME; i++) {
+      CHECK(holds(objects[i], SIZE, byte_for(i)));
+      if (i % STRIDE != 0) {
+        free(objects[i]);
+        CHECK(!readable(objects[i]));
+        objects[i] = NULL;
+      }
+    }
+  }
+  die_reading(stale, 8);
+}
+
 /* With on_error=continue. */
 SCENARIO(continues) {
   const volatile char *object = dangling(SIZE, 'x');
