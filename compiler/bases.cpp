@@ -33,6 +33,15 @@ iterator_range<Use *> Choices(Instruction *merge) {
   return drop_begin(merge->operands(), isa<SelectInst>(merge) ? 1 : 0);
 }
 
+// As in the expansions of errno, isalpha and toupper.
+bool IsLibcVariable(const Value *pointer) {
+  const auto *call = dyn_cast<CallBase>(pointer);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  return callee &&
+         (callee->getName() == "__errno_location" ||
+          (callee->getName().startswith("__ctype_") && callee->getName().endswith("_loc")));
+}
+
 }  // namespace
 
 Bases::Bases(Function &function) {
@@ -146,7 +155,8 @@ bool IsOutsideHeap(const Value *base) {
     const auto *load = dyn_cast<LoadInst>(object);
     const MDNode *type = load ? load->getMetadata(LLVMContext::MD_tbaa) : nullptr;
     return isa<AllocaInst, GlobalValue, ConstantPointerNull, UndefValue>(object) ||
-           (argument && argument->hasByValAttr()) || (type && type->isTBAAVtableAccess());
+           (argument && argument->hasByValAttr()) || (type && type->isTBAAVtableAccess()) ||
+           IsLibcVariable(load ? load->getPointerOperand() : object);
   });
 }
 

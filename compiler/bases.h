@@ -44,7 +44,7 @@ class Bases {
   llvm::DenseMap<llvm::Value *, llvm::Value *> twins_;
 };
 
-// Whether a base is sure to point to a variable or a table of virtual functions, or nowhere.
+// Whether a base is sure to point to a variable, a vtable or a table of libc's, or nowhere.
 bool IsOutsideHeap(const llvm::Value *base);
 
 }  // namespace oscar

@@ -40,6 +40,10 @@ CallInst *Call(IRBuilder<> &builder, Function *function, ArrayRef<Value *> argum
   return call;
 }
 
+Value *ReachByEntry(IRBuilder<> &builder, Value *entry, Value *address) {
+  return builder.CreateSub(entry, builder.CreateAnd(address, (1 << BOUNDS_GRANULE_BITS) - 1));
+}
+
 }  // namespace
 
 MDNode *Runtime::Rarely() {
@@ -120,6 +124,43 @@ void Runtime::ReturnUnlessHeap(IRBuilder<> &builder, Value *address, Value *resu
   ReturnUnless(builder, builder.CreateICmpULT(offset, bytes), result);
 }
 
+std::pair<Value *, Value *> Runtime::Granule(IRBuilder<> &builder, Value *address) {
+  Value *granule = builder.CreateLShr(address, BOUNDS_GRANULE_BITS);
+  granule = builder.CreateSub(granule, Field(builder, offsetof(bounds_module, first_granule)));
+  return {granule,
+          builder.CreateICmpUGE(granule, Field(builder, offsetof(bounds_module, granules)))};
+}
+
+Value *Runtime::Entry(IRBuilder<> &builder, Value *granule) {
+  Type *half = builder.getInt16Ty();
+  Value *table =
+      builder.CreateIntToPtr(Field(builder, offsetof(bounds_module, table)), half->getPointerTo());
+  return builder.CreateZExt(builder.CreateLoad(half, builder.CreateGEP(half, table, granule)),
+                            builder.getInt64Ty());
+}
+
+// Most guards that fail have a negative index. Those pass if the address reaches its base.
+void Runtime::ReturnIfBehind(IRBuilder<> &builder, Function *check) {
+  Value *address = check->getArg(1);
+  auto *covered = BasicBlock::Create(builder.getContext(), "", check);
+  auto *unknown = BasicBlock::Create(builder.getContext(), "", check);
+  const auto [granule, uncovered] = Granule(builder, address);
+  builder.CreateCondBr(uncovered, unknown, covered);
+
+  builder.SetInsertPoint(covered);
+  Value *needed = builder.CreateSub(check->getArg(0), address);
+  if (check->arg_size() > 2) {
+    needed = builder.CreateBinaryIntrinsic(Intrinsic::umax, needed, check->getArg(2));
+  }
+  Value *reach = ReachByEntry(builder, Entry(builder, granule), address);
+  ReturnUnless(builder,
+               builder.CreateOr(builder.CreateICmpSLT(needed, builder.getInt64(0)),
+                                builder.CreateICmpSGE(needed, reach)),
+               nullptr);
+  builder.CreateBr(unknown);
+  builder.SetInsertPoint(unknown);
+}
+
 // It jumps to the runtime, so that a report's first frame is the program's.
 Function *Runtime::Forward(StringRef name, FunctionType *type, bool is_check) {
   return Define(name, type, [&](IRBuilder<> &builder, Function *function) {
@@ -128,6 +169,7 @@ Function *Runtime::Forward(StringRef name, FunctionType *type, bool is_check) {
       function->setCallingConv(CallingConv::PreserveMost);
       target->setCallingConv(CallingConv::PreserveMost);
       ReturnUnlessHeap(builder, function->getArg(0), nullptr);
+      ReturnIfBehind(builder, function);
     } else {
       Value *bytes = Field(builder, offsetof(bounds_module, heap_bytes));
       ReturnUnless(builder, builder.CreateIsNotNull(bytes), nullptr);
@@ -160,13 +202,10 @@ Value *Runtime::Reach(Instruction *before, Value *address, bool exact) {
   };
   Function *slowly = Define("reach", FunctionType::get(bits, {word}, false), sort);
 
-  Value *granule = builder.CreateSub(builder.CreateLShr(address, BOUNDS_GRANULE_BITS),
-                                     Field(builder, offsetof(bounds_module, first_granule)));
-  Value *granules = Field(builder, offsetof(bounds_module, granules));
+  const auto [granule, uncovered] = Granule(builder, address);
   Instruction *slow = nullptr;
   Instruction *fast = nullptr;
-  SplitBlockAndInsertIfThenElse(builder.CreateICmpUGE(granule, granules), before, &slow, &fast,
-                                Rarely());
+  SplitBlockAndInsertIfThenElse(uncovered, before, &slow, &fast, Rarely());
   builder.SetInsertPoint(before);
   PHINode *reach = builder.CreatePHI(word, 2);
 
@@ -175,13 +214,8 @@ Value *Runtime::Reach(Instruction *before, Value *address, bool exact) {
                      slow->getParent());
 
   builder.SetInsertPoint(fast);
-  Type *half = builder.getInt16Ty();
-  Value *table =
-      builder.CreateIntToPtr(Field(builder, offsetof(bounds_module, table)), half->getPointerTo());
-  Value *entry =
-      builder.CreateZExt(builder.CreateLoad(half, builder.CreateGEP(half, table, granule)), word);
-  Value *inside = builder.CreateAnd(address, (1 << BOUNDS_GRANULE_BITS) - 1);
-  reach->addIncoming(builder.CreateSub(entry, inside), fast->getParent());
+  Value *entry = Entry(builder, granule);
+  reach->addIncoming(ReachByEntry(builder, entry, address), fast->getParent());
   if (exact) {
     builder.CreateCondBr(builder.CreateICmpEQ(entry, builder.getInt64(BOUNDS_ENTRY_MAX)),
                          slow->getParent(), reach->getParent(), Rarely());

@@ -45,12 +45,16 @@ class Runtime {
  private:
   llvm::GlobalVariable *Record();
   llvm::Value *Field(llvm::IRBuilder<> &builder, size_t offset);
+  // The address's index in the table, and whether that lies beyond it.
+  std::pair<llvm::Value *, llvm::Value *> Granule(llvm::IRBuilder<> &builder, llvm::Value *address);
+  llvm::Value *Entry(llvm::IRBuilder<> &builder, llvm::Value *granule);
   llvm::Function *Import(llvm::StringRef name, llvm::FunctionType *type);
   void AddConstructor();
 
   using Body = llvm::function_ref<void(llvm::IRBuilder<> &, llvm::Function *)>;
   llvm::Function *Define(llvm::StringRef name, llvm::FunctionType *type, Body body);
   void ReturnUnlessHeap(llvm::IRBuilder<> &builder, llvm::Value *address, llvm::Value *result);
+  void ReturnIfBehind(llvm::IRBuilder<> &builder, llvm::Function *check);
   llvm::Function *Forward(llvm::StringRef name, llvm::FunctionType *type, bool is_check);
 
   llvm::Module &module_;

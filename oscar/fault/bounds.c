@@ -1,8 +1,11 @@
 #include "fault/bounds.h"
 
 #include "base/options.h"
+#include "heap/large.h"
 #include "heap/sizes.h"
 #include "heap/start.h"
+#include "map/units.h"
+#include "shadow/view.h"
 
 _Static_assert(GRANULE == 1 << BOUNDS_GRANULE_BITS, "compiled programs read the table of sizes");
 
@@ -15,38 +18,51 @@ void bounds_attach(struct bounds_module *module) {
   module->heap_start = areas[AREA_PRIVATE].start;
   atomic_thread_fence(memory_order_release);
   module->heap_bytes = layout_base() + LAYOUT_BYTES - module->heap_start;
-  bounds_refresh(module);
+  module->granules = sizes_granules;
 }
 
-void bounds_refresh(struct bounds_module *module) {
-  size_t granules = sizes_granules;
-  if (UNLIKELY(module->granules < granules)) module->granules = granules;
-}
-
-static bool is_known(struct object object) {
+INLINE bool is_known(struct object object) {
   return object.state == OBJECT_LIVE || object.state == OBJECT_FREED;
 }
 
-static bool holds(struct object object, uintptr_t address, size_t bytes) {
+INLINE bool holds(struct object object, uintptr_t address, size_t bytes) {
   size_t offset = address - object.start;
   return is_known(object) && offset <= object.size && bytes <= object.size - offset;
 }
 
-/* 0 or less if the table does not know. */
-INLINE int64_t reach_by_table(uintptr_t address) {
-  size_t granule = (address - areas[AREA_PRIVATE].start) / GRANULE;
-  uint16_t entry = granule < sizes_granules ? sizes_table()[granule] : 0;
-  return entry == BOUNDS_ENTRY_MAX ? 0 : entry - (int64_t)(address % GRANULE);
+INLINE int64_t reach_in(struct object object, uintptr_t address) {
+  return holds(object, address, 0) ? (int64_t)(object.start + object.size - address) + 1 : 0;
 }
 
-int64_t bounds_reach(uintptr_t address) {
-  int64_t reach = reach_by_table(address);
-  if (reach > 0) return reach;
+/* For the usual kinds of object. It may understate, and is 0 or less for the others. */
+INLINE int64_t quick_reach(uintptr_t address) {
+  const struct region *region = region_at(address);
+  if (!region) return sizes_reach(address);
+  if (region->kind == REGION_LARGE) return reach_in(large_describe(region, address), address);
+  if (region->kind != REGION_VIEW) return 0;
+  return reach_in(view_describe((const struct view *)region, address), address);
+}
+
+static NOINLINE int64_t careful_reach(uintptr_t address) {
   if (!area_contains(AREA_SHADOWS, address) && !area_contains(AREA_PRIVATE, address)) {
     return BOUNDS_ENDLESS;
   }
-  struct object object = sizes_describe(address);
-  return holds(object, address, 0) ? (int64_t)(object.start + object.size - address) + 1 : 0;
+  return reach_in(sizes_describe(address), address);
+}
+
+INLINE int64_t reach_of(uintptr_t address) {
+  int64_t reach = quick_reach(address);
+  return reach > 0 ? reach : careful_reach(address);
+}
+
+int64_t bounds_reach(uintptr_t address) {
+  return reach_of(address);
+}
+
+int64_t bounds_reach_for(struct bounds_module *module, uintptr_t address) {
+  size_t granules = sizes_granules;
+  if (UNLIKELY(module->granules < granules)) module->granules = granules;
+  return reach_of(address);
 }
 
 /* A shadow may end with its page, and then its end pointer lies in the next one. */
@@ -56,6 +72,8 @@ static struct object object_ending_at(uintptr_t base) {
 }
 
 uintptr_t bounds_origin(uintptr_t base) {
+  const struct slab *slab = slab_at(base);
+  if (slab) return slot_start(slab, slot_index(slab, base));
   struct object object = sizes_describe(base);
   if (!holds(object, base, 0)) object = object_ending_at(base);
   return is_known(object) ? object.start : base;
@@ -82,8 +100,17 @@ static NOINLINE void judge(uintptr_t base, uintptr_t address, size_t bytes, enum
 }
 
 void bounds_check(uintptr_t base, uintptr_t address, size_t bytes, enum access access) {
-  /* Mostly, the address lies before its base. */
-  int64_t reach = reach_by_table(address);
-  if (reach > 0 && base - address < (size_t)reach && bytes < (size_t)reach) return;
-  judge(base, address, bytes, access);
+  uintptr_t low = min_size(base, address);
+  int64_t reach = quick_reach(low);
+  bool inside = reach > 0 && max_size(base, address) - low < (size_t)reach &&
+                bytes < (size_t)reach - (address - low);
+  if (!inside) judge(base, address, bytes, access);
+}
+
+/* Hash functions and the like read the word that holds the last byte, and mask the rest off. That
+ * rest is padding, except in a pool. */
+void bounds_check_word(uintptr_t base, uintptr_t address, size_t bytes) {
+  bool harmless = !(address & (bytes - 1)) && bounds_reach(address) > 1 &&
+                  (area_contains(AREA_PRIVATE, address) || !sizes_describe(address).pooled);
+  bounds_check(base, address, harmless ? 1 : bytes, ACCESS_READ);
 }

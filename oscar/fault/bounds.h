@@ -11,11 +11,11 @@
 /* Turns the module's checks on, except with mode=off. */
 void bounds_attach(struct bounds_module *module);
 
-/* Tells the module how far the table has grown. */
-void bounds_refresh(struct bounds_module *module);
-
 /* See fault/bounds_abi.h. 0 for an address in the heap but in no object. */
 int64_t bounds_reach(uintptr_t address);
+
+/* The same, which also tells the module how far the table has grown. */
+int64_t bounds_reach_for(struct bounds_module *module, uintptr_t address);
 
 /* The start of the object that `base` points into, or else `base`. */
 uintptr_t bounds_origin(uintptr_t base);

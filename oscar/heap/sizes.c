@@ -9,6 +9,8 @@
 
 #define TABLE_STEP (64 * KIB)
 
+enum { ROW = 8 };
+
 bool sizes_are_kept;
 _Atomic size_t sizes_granules;
 
@@ -20,7 +22,8 @@ static _Atomic bool rounded;
 static NOINLINE void cover_all_slabs(void) {
   critical_enter();
   lock(LOCK_PRIVATE_SLABS);
-  if (area_grow(AREA_SIZES, align_up(units_span / GRANULE * sizeof(uint16_t), TABLE_STEP))) {
+  size_t bytes = units_span / GRANULE * sizeof(uint16_t);
+  if (area_grow(AREA_SIZES, align_up(bytes, TABLE_STEP))) {
     sizes_granules = areas[AREA_SIZES].mapped / sizeof(uint16_t);
   }
   unlock(LOCK_PRIVATE_SLABS);
@@ -33,10 +36,30 @@ void sizes_start(void) {
   cover_all_slabs();
 }
 
-INLINE void fill(uint16_t *entries, size_t count, size_t size) {
-  long reach = (long)size + 1;
+INLINE void fill_singly(uint16_t *entries, size_t count, long reach) {
   for (size_t i = 0; i < count; i++, reach -= GRANULE) {
     entries[i] = reach < 0 ? 0 : (uint16_t)min_size((size_t)reach, UINT16_MAX);
+  }
+}
+
+static NOINLINE void fill_many(uint16_t *entries, size_t count, long reach) {
+  typedef uint16_t row __attribute__((vector_size(ROW * sizeof(uint16_t)), aligned(2)));
+  const row steps = (row){0, 1, 2, 3, 4, 5, 6, 7} * (uint16_t)GRANULE;
+  for (; count >= ROW; entries += ROW, count -= ROW, reach -= ROW * GRANULE) {
+    if (reach >= (long)(ROW * GRANULE) && reach <= UINT16_MAX) {
+      *(row *)entries = (uint16_t)reach - steps;
+    } else {
+      fill_singly(entries, ROW, reach);
+    }
+  }
+  fill_singly(entries, count, reach);
+}
+
+INLINE void fill(uint16_t *entries, size_t count, size_t size) {
+  if (count > ROW) {
+    fill_many(entries, count, (long)size + 1);
+  } else {
+    fill_singly(entries, count, (long)size + 1);
   }
 }
 
@@ -70,9 +93,7 @@ static size_t requested_size(struct object object) {
   uint16_t *entries = sizes_table() + first;
   /* With entries, an object from before no longer needs the runtime for each access. */
   if (!entries[0] && object.state == OBJECT_LIVE) fill(entries, count, object.size);
-  size_t at = 0;
-  while (at < count && entries[at] == UINT16_MAX) at += UINT16_MAX / GRANULE;
-  return at < count && entries[at] ? at * GRANULE + entries[at] - 1 : object.size;
+  return min_size((size_t)sizes_reach(object.start) - 1, object.size);
 }
 
 struct object sizes_describe(uintptr_t address) {

@@ -14,8 +14,7 @@ EXPORT bool BOUNDS_SYMBOL(attach)(struct bounds_module *module) {
 }
 
 EXPORT int64_t BOUNDS_SYMBOL(reach)(uintptr_t address, struct bounds_module *module) {
-  bounds_refresh(module);
-  return bounds_reach(address);
+  return bounds_reach_for(module, address);
 }
 
 EXPORT uintptr_t BOUNDS_SYMBOL(origin)(uintptr_t base) {
@@ -24,6 +23,10 @@ EXPORT uintptr_t BOUNDS_SYMBOL(origin)(uintptr_t base) {
 
 EXPORT KEEPS_REGISTERS void BOUNDS_SYMBOL(read)(uintptr_t base, uintptr_t address, size_t bytes) {
   bounds_check(base, address, bytes, ACCESS_READ);
+}
+
+EXPORT KEEPS_REGISTERS void BOUNDS_SYMBOL(word)(uintptr_t base, uintptr_t address, size_t bytes) {
+  bounds_check_word(base, address, bytes);
 }
 
 EXPORT KEEPS_REGISTERS void BOUNDS_SYMBOL(write)(uintptr_t base, uintptr_t address, size_t bytes) {
