@@ -17,6 +17,7 @@ static const char *const notices[NOTICE_COUNT] = {
     [NOTICE_SWEEPS_FAIL] = "sweeps can't stop or see the whole process, and release nothing",
     [NOTICE_SITES_FULL] = "errors at more than 4096 sites; further sites are not reported",
     [NOTICE_NO_TIMER] = "no timer can be had, so only malloc and free check rss_limit",
+    [NOTICE_NO_MODULE] = "backend=module, but /dev/oscar can't be opened",
 };
 
 static void give(const char *message, const char *consequence) {

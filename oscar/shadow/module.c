@@ -53,8 +53,7 @@ static void decide(uintptr_t canonical) {
     /* Removing a guard that is not there changes nothing, and is refused wherever guards are. */
     needed = oscar_options.backend != BACKEND_UNMAP && !os_advise(canonical, PAGE, ADVICE_UNGUARD);
     if (needed || forced) descriptor = open_device();
-    if (forced && descriptor < 0)
-      report_notice_text("backend=module, but " OSCAR_DEVICE " can't be opened");
+    if (forced && descriptor < 0) report_notice(NOTICE_NO_MODULE);
     state = descriptor < 0 ? UNUSED : OPENED;
   }
   unlock(LOCK_MARK);
