@@ -4,7 +4,7 @@
 #include "support/memory.h"
 #include "sweep/victim.h"
 
-/* COUNT allocations, of which 1 in 500 is kept. */
+/* COUNT allocations, of which 1 in 500 is kept. They have one site, so nothing sets those apart. */
 SCENARIO(survivors) {
   const size_t count = next_number();
   need_guards_or_module();
@@ -14,10 +14,11 @@ SCENARIO(survivors) {
   size_t peak_bytes = 0;
   size_t peak_mappings = 0;
   for (size_t i = 0; i < count; i++) {
+    char *volatile object = filled(48, byte_for(i / 500));
     if (i % 500 == 0) {
-      kept[i / 500] = filled(48, byte_for(i / 500));
+      kept[i / 500] = object;
     } else {
-      churn(48, 1);
+      free(object);
     }
     if (i % 250000 == 0 || i == count - 1) {
       const size_t bytes = footprint();
