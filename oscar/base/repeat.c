@@ -30,6 +30,7 @@ bool repeat_divert(ucontext_t *context) {
 
 bool repeat_return(ucontext_t *context, uintptr_t origin) {
   size_t passed = arch_context_pc(context) % COPY_BYTES;
-  context->uc_mcontext.gregs[REG_RIP] = (greg_t)(origin + (passed ? passed - 1 : 0));
+  if (passed) origin += passed - 1;
+  context->uc_mcontext.gregs[REG_RIP] = (greg_t)origin;
   return passed;
 }

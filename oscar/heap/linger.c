@@ -148,7 +148,8 @@ static struct region *enter(uintptr_t start) {
     unlock(which);
     if (!dying) break;
     /* Its guard is in, and the thread that frees it has yet to take the lock again. */
-    os_wait(&(_Atomic uint32_t){0}, 0, NAP_NANOSECONDS);
+    static _Atomic uint32_t never;
+    os_wait(&never, 0, NAP_NANOSECONDS);
   }
   return NULL;
 }
