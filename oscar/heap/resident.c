@@ -12,9 +12,9 @@
 
 /* A fault maps the pages around it too. */
 #define FAULT_BYTES (16 * PAGE)
-#define CALL_BYTES (4 * FAULT_BYTES) /* a guess at how far RSS grows between two calls */
+#define CALL_BYTES (8 * FAULT_BYTES) /* a guess at how far RSS may grow between two calls */
 #define TICK_BYTES (256 * MIB)       /* and between two ticks, in two threads that only fault */
-enum { TICK_NANOSECONDS = 1000000, CALLS_MIN = 16, CALLS_MAX = 1024 };
+enum { TICK_NANOSECONDS = 1000000, CALLS_MIN = 16, CALLS_DROPPING = 128, CALLS_MAX = 1024 };
 enum { RUN_VIEWS = 64, SKIPPED_MAX = 4096, LAPS_MAX = 3 };
 
 THREAD_LOCAL long resident_countdown;
@@ -22,10 +22,11 @@ _Atomic bool resident_is_full;
 
 static THREAD_LOCAL int timer = -1;
 static size_t last_bytes, last_faults;
-static size_t stride;      /* the most that RSS has lately grown between two checks */
-static size_t fixed_bytes; /* what can't be dropped, as far as is known */
-static size_t hand;        /* the chunk to drop next */
-static size_t stuck_bytes; /* the most that had to stay in this lap */
+static size_t pace = CALLS_MAX; /* calls between two checks, where the limit is not near */
+static size_t stride;           /* the most that RSS has lately grown between two checks */
+static size_t fixed_bytes;      /* what can't be dropped, as far as is known */
+static size_t hand;             /* the chunk to drop next */
+static size_t stuck_bytes;      /* the most that had to stay in this lap */
 
 /* ---- Measuring ---- */
 
@@ -127,7 +128,7 @@ static bool fills_limit(size_t bytes) {
 static void drop(size_t goal) {
   if (drop_lap(resident_is_full ? 0 : goal)) {
     /* The program may have freed some, which only a whole lap would show. */
-    fixed_bytes -= fixed_bytes / 64;
+    fixed_bytes -= fixed_bytes / 1024;
     return;
   }
   /* Other threads add to RSS during a lap, until their own checks make them wait for it. */
@@ -149,11 +150,14 @@ void resident_check(void) {
   stride = max_size(stride - stride / 1024, bytes - min_size(last_bytes, bytes));
   last_bytes = bytes;
   fixed_bytes = min_size(fixed_bytes, bytes);
-  if (bytes > fixed_bytes + allowance()) drop(fixed_bytes + allowance() / 8 * 7);
+  /* Many small drops cost about as much as a few big ones, and delay no request for long. */
+  bool dropping = bytes > fixed_bytes + allowance();
+  if (dropping) drop(fixed_bytes + allowance() - allowance() / 256);
   resident_is_full = fills_limit(fixed_bytes);
-  size_t calls = resident_is_full ? CALLS_MAX : (limit - min_size(last_bytes, limit)) / CALL_BYTES;
+  pace = dropping ? CALLS_DROPPING : min_size(pace + pace / 2, CALLS_MAX);
+  size_t calls = min_size((limit - min_size(last_bytes, limit)) / CALL_BYTES, pace);
+  resident_countdown = resident_is_full ? CALLS_MAX : (long)max_size(calls, CALLS_MIN);
   unlock(LOCK_RESIDENT);
-  resident_countdown = (long)min_size(max_size(calls / 2, CALLS_MIN), CALLS_MAX);
 }
 
 void resident_make_room(void) {
