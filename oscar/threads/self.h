@@ -37,7 +37,9 @@ struct self {
   _Atomic uint64_t deferred_mask; /* signals blocked only because one of them waits */
   volatile uintptr_t restart_at;  /* where a stop last wound a system call back */
   volatile uint8_t handlers_ran;
-  uint64_t left_blocks; /* the safe blocks that the innermost handler interrupted */
+  /* The safe blocks that each running handler interrupted. A ring, as some never return. */
+  uint64_t left_blocks[8];
+  volatile size_t handler_level;
 };
 
 SHARED_VARIABLE THREAD_LOCAL struct self self;

@@ -85,12 +85,16 @@ void signals_reopen_block(void) {
   swap_blocks(swap_blocks(0));
 }
 
+static uint64_t *left_blocks(size_t level) {
+  return &self.left_blocks[level % COUNT_OF(self.left_blocks)];
+}
+
 /* Cancellation unwinds out of a handler, to cleanups that expect to be in their block. It is not
  * static, as within one object file ld takes all local personality routines for the same one. */
 __attribute__((used)) _Unwind_Reason_Code resume_blocks_on_unwind(int version,
                                                                   _Unwind_Action phase) {
   (void)version;
-  if (phase & _UA_CLEANUP_PHASE) swap_blocks(self.left_blocks);
+  if (phase & _UA_CLEANUP_PHASE) swap_blocks(*left_blocks(--self.handler_level));
   return _URC_CONTINUE_UNWIND;
 }
 
@@ -99,11 +103,11 @@ static NOINLINE void run_handler(signal_handler handler, int signal, siginfo_t *
   __asm__(".cfi_personality 0x1b, resume_blocks_on_unwind"); /* pc-relative, four bytes */
   /* It may have interrupted Oscar's own handler, or a wait with a mask of its own. */
   if (UNLIKELY(spared) && signal != SIGSEGV) os_signal_mask(SIG_UNBLOCK, spared);
-  uint64_t outer = self.left_blocks, state = swap_blocks(0);
-  self.left_blocks = state;
+  size_t level = self.handler_level++;
+  uint64_t state = *left_blocks(level) = swap_blocks(0);
   handler(signal, info, context);
   swap_blocks(state);
-  self.left_blocks = outer;
+  self.handler_level = level;
 }
 
 /* ---- Deferring ---- */
