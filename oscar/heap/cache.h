@@ -57,6 +57,7 @@ struct local {
   struct cache *fast_outside, *plain_outside; /* set aside during a safe block */
   bool enrolled;                              /* for a call at thread exit */
   bool ended;
+  uint8_t early_frees; /* in the plain heap, before it had a cache */
 };
 
 SHARED_VARIABLE THREAD_LOCAL struct local local;

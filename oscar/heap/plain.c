@@ -169,6 +169,12 @@ void *plain_alloc(size_t size, size_t alignment, bool zeroed) {
   return object;
 }
 
+/* glibc frees a little on a thread after its last destructor. If that is the thread's first call,
+ * nothing would give its cache back. */
+static bool frees_by_cache(void) {
+  return !local.ended && (local.cache || ++local.early_frees == UINT8_MAX);
+}
+
 void plain_free(uintptr_t address) {
   struct slab *slab = slab_at(address);
   if (slab->size_class == SPAN_CLASS) {
@@ -176,7 +182,7 @@ void plain_free(uintptr_t address) {
     return;
   }
   struct slot slot = {(void *)address, &slab->states[slot_index(slab, address)]};
-  struct cache *cache = local.ended ? NULL : open_cache();
+  struct cache *cache = frees_by_cache() ? open_cache() : NULL;
   struct bin *bin = cache ? open_bin(cache, slab->size_class) : NULL;
   if (!bin) {
     return_slots(&slot, &slot + 1);
