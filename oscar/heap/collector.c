@@ -30,7 +30,8 @@ struct sweep {
 };
 
 static bool started;
-static size_t last_followed; /* bytes that the last sweep reached only through freed objects */
+static size_t last_followed;    /* bytes that the last sweep reached only through freed objects */
+static _Atomic bool cut_is_due; /* those were too many, for the first time in a row */
 static const struct sweep_client *_Atomic client;
 static unsigned failures; /* in a row */
 static _Atomic uint64_t rest_until;
@@ -78,6 +79,7 @@ static void follow_reached(void) {
       scan_range(object.start, object.end);
     }
   }
+  cut_is_due = followed > allowed && last_followed <= allowed;
   last_followed = followed;
 }
 
@@ -162,7 +164,7 @@ static bool run(struct sweep sweep, bool forced) {
   return complete;
 }
 
-bool collector_await(void) {
+static bool run_if_due(void) {
   if (RELAXED_LOAD(rest_until) && os_now() < RELAXED_LOAD(rest_until)) {
     pressure = 0;
     return false;
@@ -170,8 +172,13 @@ bool collector_await(void) {
   return run((struct sweep){0}, false);
 }
 
+/* A program that is out of memory may free nothing more, so the sweep that cuts can't wait. */
+bool collector_await(void) {
+  return cut_is_due ? collector_force(false) : run_if_due() || cut_is_due;
+}
+
 void collector_relieve(void) {
-  if (!world_is_busy()) collector_await();
+  if (!world_is_busy()) run_if_due();
 }
 
 bool collector_force(bool trim) {
