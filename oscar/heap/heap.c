@@ -95,15 +95,19 @@ struct object heap_describe(uintptr_t address) {
   return (struct object){.state = OBJECT_FORGOTTEN};
 }
 
+size_t heap_usable_size_of(struct object object) {
+  const struct region *region = region_at(object.start);
+  if (!region) return object.size;
+  if (region->kind == REGION_LARGE) return large_usable_size(object.size);
+  return arena_usable_size((const struct view *)region, object.size);
+}
+
 size_t heap_usable_size(const void *object) {
   uintptr_t address = (uintptr_t)object;
   struct object found = heap_describe(address);
   if (found.state != OBJECT_LIVE || found.start != address || found.pooled)
     report_bad_free(address, found);
-  const struct region *region = region_at(address);
-  if (!region) return found.size;
-  if (region->kind == REGION_LARGE) return large_usable_size(found.size);
-  return arena_usable_size((const struct view *)region, found.size);
+  return heap_usable_size_of(found);
 }
 
 enum grade heap_grade(const void *object) {

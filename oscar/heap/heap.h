@@ -26,6 +26,9 @@ bool heap_resize_in_place(void *object, size_t size);
 
 size_t heap_usable_size(const void *object);
 
+/* For one that heap_describe found live, and that another thread may have freed since. */
+size_t heap_usable_size_of(struct object object);
+
 /* Of a live object. */
 enum grade heap_grade(const void *object);
 

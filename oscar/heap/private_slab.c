@@ -177,8 +177,10 @@ size_t private_slab_count(const struct slab *slab, enum slot_state state) {
 struct object private_slab_describe(uintptr_t address) {
   const struct slab *slab = slab_at(address);
   if (!slab) return (struct object){0};
+  /* Unless the caller owns an object there, the slab may be broken up or replaced meanwhile. */
+  const uint8_t *states = *(uint8_t *const volatile *)&slab->states;
   size_t index = slot_index(slab, address);
-  uint8_t state = slab->states[index];
+  uint8_t state = states && index < slab->slots ? states[index] : SLOT_NONE;
   if (state == SLOT_NONE || (state == SLOT_VACANT && !slab->depot)) return (struct object){0};
   return (struct object){state == SLOT_LIVE ? OBJECT_LIVE : OBJECT_FREED, false,
                          slot_start(slab, index), slab->slot_size - 1, false};

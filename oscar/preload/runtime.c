@@ -40,7 +40,7 @@ void runtime_exit(const char *route) {
 EXPORT enum oscar_protection oscar_protection_of(const void *address) {
   struct object object = heap_describe((uintptr_t)address);
   if (object.state != OBJECT_LIVE) return OSCAR_NOT_LIVE;
-  size_t size = object.pooled ? object.size : heap_usable_size((const void *)object.start);
+  size_t size = object.pooled ? object.size : heap_usable_size_of(object);
   if ((uintptr_t)address - object.start >= size) return OSCAR_NOT_LIVE;
   if (object.shadowed) return OSCAR_SHADOWED;
   return heap_grade(address) == GRADE_PLAIN ? OSCAR_UNPROTECTED : OSCAR_QUARANTINED;
