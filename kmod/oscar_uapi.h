@@ -29,7 +29,7 @@
 /**
  * struct oscar_map - the argument of OSCAR_IOC_MAP
  * @source: within one readable and writable MAP_SHARED mapping of anonymous
- *	memory or a memfd, or else EACCES
+ *	memory or a memfd that mseal() has not sealed, or else EACCES
  * @address: where the view goes; EEXIST if anything is mapped there
  * @length: of both ranges
  * @flags: 0

@@ -10,8 +10,18 @@
 #include <linux/pkeys.h>
 #include <linux/shmem_fs.h>
 #include <linux/slab.h>
+#include <linux/version.h>
 
 #include "view.h"
+
+/* In later kernels one fault may map all of a large page, revoked parts too. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 15, 0)
+#error "Linux 6.15 and later have guard regions, which Oscar uses without this module"
+#endif
+
+#ifndef VM_SEALED
+#define VM_SEALED VM_NONE
+#endif
 
 #ifndef HAVE_VM_FLAGS_SET
 static void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
@@ -21,6 +31,8 @@ static void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 #endif
 
 #define SOURCE_FLAGS (VM_SHARED | VM_READ | VM_WRITE)
+/* An alias would get round mseal(), which is why mremap() refuses one too. */
+#define REFUSED_FLAGS (VM_SPECIAL | VM_SEALED)
 #define INHERITED_FLAGS (VM_DONTDUMP | ARCH_VM_PKEY_FLAGS)
 
 struct oscar_view {
@@ -118,7 +130,7 @@ static bool is_plain_shared_memory(const struct vm_area_struct *vma)
 {
 	const struct file *file = vma->vm_file;
 
-	return file && (vma->vm_flags & (SOURCE_FLAGS | VM_SPECIAL)) == SOURCE_FLAGS &&
+	return file && (vma->vm_flags & (SOURCE_FLAGS | REFUSED_FLAGS)) == SOURCE_FLAGS &&
 	       shmem_mapping(file->f_mapping) && file->f_op == file_inode(file)->i_fop &&
 	       file_inode(file)->i_sb->s_flags & SB_KERNMOUNT && !vma->vm_private_data &&
 	       vma->vm_ops->fault && !vma->vm_ops->open && !vma->vm_ops->close;
@@ -179,7 +191,7 @@ int oscar_view_map(unsigned long source, unsigned long address, unsigned long le
 		return PTR_ERR(file);
 	}
 
-	/* This applies the caller's limits, the file's seals and the security modules. */
+	/* This applies the caller's limits and the security modules. */
 	mapped = vm_mmap(file, address, length, PROT_READ | PROT_WRITE,
 			 MAP_SHARED | MAP_FIXED_NOREPLACE, view->first << PAGE_SHIFT);
 	fput(file);

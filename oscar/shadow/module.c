@@ -68,10 +68,14 @@ bool module_is_needed(void) {
   return needed;
 }
 
+/* Only trying shows a refusal by a security module, or by a filter that Oscar has not seen. */
+static bool gets_through(unsigned long command) {
+  return OS_TRY(SYS_ioctl, descriptor, command, NULL) == -EFAULT;
+}
+
 bool module_is_working(void) {
-  return state == PROVEN && renew_descriptor() &&
-         sandbox_permits(SYS_ioctl, OS_ARGS(descriptor, OSCAR_IOC_MAP)) &&
-         sandbox_permits(SYS_ioctl, OS_ARGS(descriptor, OSCAR_IOC_REVOKE));
+  return state == PROVEN && renew_descriptor() && gets_through(OSCAR_IOC_MAP) &&
+         gets_through(OSCAR_IOC_REVOKE);
 }
 
 static long call(unsigned long command, const void *argument) {

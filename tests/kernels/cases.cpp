@@ -41,6 +41,8 @@ std::vector<Case> WithTheModule() {
       {"kernels continues", kTrap, {0, kTraps.err}, "on_error=continue"},
       {"kernels page_tables_dropped", kTrap, {}, "rss_limit=16M"},
       {"kernels device_lost", kTrap, kTraps},
+      {"kernels registered_buffers", kTrap},
+      {"kernels registered_buffers", kTrap, {}, "backend=unmap"},
       {"kernels cost 40000 20100", kTrap},
       {"kernels cost 40000 1000", kBatch, {}, "batch_count=10000"},
       {"kernels pinned_views_recycled", kTrap | kSlow, kTraps},
@@ -52,8 +54,9 @@ std::vector<Case> WithTheModule() {
        {"descriptor_closed", "descriptor_reused", "direct_io", "futexes", "debugger"}) {
     cases.push_back({"kernels " + scenario, kTrap});
   }
-  for (const string scenario : {"bad_arguments", "only_own_shared_memory", "revocations_last",
-                                "huge_pages", "charged_and_swapped", "bounded"}) {
+  for (const string scenario :
+       {"bad_arguments", "only_own_shared_memory", "sealed_source", "revocations_last",
+        "huge_pages", "charged_and_swapped", "bounded"}) {
     cases.push_back({"kernels " + scenario, kControl});
   }
   return cases;

@@ -14,7 +14,7 @@
 #define HUGE_PAGE (2 * MIB)
 #define SHMEM_POLICY "/sys/kernel/mm/transparent_hugepage/shmem_enabled"
 
-enum { COLLAPSE = 25 }; /* MADV_COLLAPSE */
+enum { COLLAPSE = 25, MSEAL = 462 }; /* MADV_COLLAPSE, SYS_mseal */
 
 static char *map_file(int file, size_t length, int protection) {
   CHECK(file >= 0 && ftruncate(file, (off_t)length) == 0);
@@ -101,6 +101,17 @@ SCENARIO(only_own_shared_memory) {
   CHECK(remap_file_pages(view, PAGE, 0, 0, 0) == 0 && !readable(view));
   CHECK_EQ(munmap(source + PAGE, PAGE), 0);
   CHECK(fcntl(file, F_ADD_SEALS, F_SEAL_WRITE) == -1 && errno == EBUSY);
+}
+
+/* A view could be given another protection key, which sealing is meant to rule out. */
+SCENARIO(sealed_source) {
+  const char *source = shared_pages(PAGE);
+  const long sealed = raw_syscall(MSEAL, (long)source, PAGE, 0, 0);
+  if (sealed == -ENOSYS) {
+    skip("this kernel has no mseal");
+  }
+  CHECK_EQ(sealed, 0);
+  CHECK_EQ(map_view(source, vacant(), PAGE), EACCES);
 }
 
 static char *inherited;

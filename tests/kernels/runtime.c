@@ -1,15 +1,20 @@
 /* The runtime on a kernel without guards, in a guest. */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
 #include <linux/futex.h>
+#include <linux/io_uring.h>
 #include <linux/perf_event.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,11 +55,27 @@ SCENARIO(every_other) {
   die_reading(objects[count - 1], 8);
 }
 
-/* COUNT: the child has more runs of dead shadows than it could have mappings. */
+/* Oscar can't see this coming, any more than a refusal by Landlock or SELinux. */
+static void refuse_ioctls(void) {
+  struct sock_filter code[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ioctl, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const struct sock_fprog program = {COUNT(code), code};
+  CHECK_EQ(raw_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, (long)&program, 0), 0);
+}
+
+/* COUNT: the child has more runs of dead shadows than it could have mappings. So without the
+ * module the fork must fail, rather than the child. */
 SCENARIO(every_other_in_child) {
   objects = population(count = next_number(), SIZE);
   free_every_other();
   in_child(check_without_splits);
+  refuse_ioctls();
+  const pid_t child = fork();
+  CHECK(child <= 0 || wait_status(child) == 0);
+  CHECK(child == -1 && errno == ENOMEM);
 }
 
 /* Every hundredth object stays, and a pointer to one that does not. */
@@ -148,6 +169,42 @@ SCENARIO(device_lost) {
   free_every_other();
   check_every_other();
   die_reading(objects[count - 1], 8);
+}
+
+static void allocate_and_end(UNUSED int signal, UNUSED siginfo_t *info, UNUSED void *context) {
+  free(filled(MIB, 'x'));
+  _exit(0);
+}
+
+/* With stats=1, exit opens the device again to name the back end. The signal comes just then. */
+SCENARIO(signal_while_reopening) {
+  start_background(allocate_some);
+  stop_background();
+  churn(SIZE, 100);
+  closefrom(3);
+  handle(SIGIO, allocate_and_end, 0);
+  const int watcher = inotify_init();
+  CHECK(inotify_add_watch(watcher, OSCAR_DEVICE, IN_OPEN) >= 0);
+  CHECK(fcntl(watcher, F_SETOWN, getpid()) == 0 && fcntl(watcher, F_SETFL, O_ASYNC) == 0);
+  alarm(20);
+  exit(1);
+}
+
+static long register_buffer(void *buffer) {
+  const long ring = syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){0});
+  CHECK(ring >= 0);
+  const struct iovec range = {buffer, SIZE};
+  return raw_syscall(SYS_io_uring_register, ring, IORING_REGISTER_BUFFERS, (long)&range, 1);
+}
+
+/* The exception that docs/kernels.md makes, and the way round it. */
+SCENARIO(registered_buffers) {
+  struct utsname system;
+  CHECK_EQ(uname(&system), 0);
+  char *object = filled(SIZE, 'x');
+  const bool refused = device_descriptor() >= 0 && strncmp(system.release, "6.1.", 4) == 0;
+  CHECK_EQ(register_buffer(object), refused ? -EOPNOTSUPP : 0);
+  CHECK_EQ(register_buffer(memalign(PAGE, SIZE)), 0);
 }
 
 SCENARIO(direct_io) {
