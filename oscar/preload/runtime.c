@@ -16,6 +16,7 @@
 #include "report/counters.h"
 #include "shadow/revoke.h"
 #include "threads/registry.h"
+#include "threads/self.h"
 
 void runtime_start(void) {
   heap_start();
@@ -34,7 +35,10 @@ void runtime_exit(const char *route) {
   report_await();
   if (!oscar_options.stats) return;
   struct oscar_stats stats = heap_stats();
-  counters_print(&stats, route, revoke_backend_name());
+  critical_enter();
+  const char *backend = revoke_backend_name();
+  critical_leave();
+  counters_print(&stats, route, backend);
 }
 
 EXPORT enum oscar_protection oscar_protection_of(const void *address) {

@@ -41,6 +41,7 @@ std::vector<Case> WithTheModule() {
       {"kernels continues", kTrap, {0, kTraps.err}, "on_error=continue"},
       {"kernels page_tables_dropped", kTrap, {}, "rss_limit=16M"},
       {"kernels device_lost", kTrap, kTraps},
+      {"kernels signal_while_reopening", kTrap, {}, "stats=1"},
       {"kernels registered_buffers", kTrap},
       {"kernels registered_buffers", kTrap, {}, "backend=unmap"},
       {"kernels cost 40000 20100", kTrap},
