@@ -114,7 +114,8 @@ enum grade heap_grade(const void *object) {
   const struct region *region = region_at((uintptr_t)object);
   if (region && region->kind == REGION_LARGE) return large_grade(region);
   if (region) return view_grade((const struct view *)region);
-  if (slab_at((uintptr_t)object)->depot) return GRADE_PLAIN;
+  const struct slab *slab = slab_at((uintptr_t)object);
+  if (!slab || slab->depot) return GRADE_PLAIN; /* oscar_protection_of may race with a free */
   /* Beside a plain heap, the quarantine has only a block's objects that got no shadow. */
   return grade_of_mode() == GRADE_PLAIN ? GRADE_BLOCK : GRADE_USUAL;
 }

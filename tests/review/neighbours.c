@@ -1,6 +1,5 @@
-/* A bounds check of a right access passes, whatever happens to the object next door meanwhile.
- * These make the calls that code from `oscar cc` would. A signal handler stands in for another
- * thread, as it lands inside a check far more often. */
+/* Looking an address up is safe, whatever happens to an object that the caller does not own. A
+ * signal handler stands in for another thread, as it lands inside a lookup far more often. */
 #include <dlfcn.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -11,18 +10,10 @@
 enum { STEPS = 3000, SIZE = 100000 };
 
 static void (*check_read)(uintptr_t base, uintptr_t address, size_t bytes);
+static void (*change)(void);
 static char *objects[2 * STEPS + 2];
 static char *_Atomic base;
 static _Atomic size_t steps;
-
-static void attach(void) {
-  static uintptr_t module[5];
-  bool (*call)(void *) = (bool (*)(void *))dlsym(RTLD_DEFAULT, "oscar_bounds1_attach");
-  check_read = (__typeof__(check_read))dlsym(RTLD_DEFAULT, "oscar_bounds1_read");
-  CHECK(call != NULL && check_read != NULL && call(module));
-}
-
-static void (*change)(void);
 
 static void on_alarm(UNUSED int signal, UNUSED siginfo_t *info, UNUSED void *context) {
   if (steps < STEPS) {
@@ -31,49 +22,52 @@ static void on_alarm(UNUSED int signal, UNUSED siginfo_t *info, UNUSED void *con
   }
 }
 
-static void read_during(void (*step)(void), size_t back) {
+static void look_during(void (*look)(void), void (*step)(void)) {
   change = step;
   handle(SIGALRM, on_alarm, 0);
   alarm_every(200);
   while (steps < STEPS) {
-    const uintptr_t from = (uintptr_t)base;
-    check_read(from, from - back, 1);
+    look();
   }
   alarm_every(0);
 }
 
-static void free_next_object(void) {
-  free(objects[2 * steps + 1]);
-  base = objects[2 * steps + 2] + PAGE;
+static void read_spare_byte(void) {
+  const uintptr_t start = (uintptr_t)base;
+  check_read(start, start + PAGE - 1, 1);
 }
 
-/* Objects from before the checked code have no spare byte, so the end of one starts the next. */
+static void free_object_before(void) {
+  free(objects[2 * steps]);
+  base = objects[(2 * steps + 3) % COUNT(objects)];
+}
+
+/* It makes the calls of a library from `oscar cc` that is loaded after these sizes were promised.
+ */
 SCENARIO(shadow_is_freed) {
   for (size_t i = 0; i < COUNT(objects); i++) {
-    objects[i] = valloc(PAGE);
+    objects[i] = valloc(100);
     CHECK_EQ(malloc_usable_size(objects[i]), PAGE);
   }
-  attach();
-  base = objects[0] + PAGE;
-  read_during(free_next_object, 1);
+  static uintptr_t module[16];
+  bool (*attach)(void *) = (bool (*)(void *))dlsym(RTLD_DEFAULT, "oscar_bounds1_attach");
+  check_read = (__typeof__(check_read))dlsym(RTLD_DEFAULT, "oscar_bounds1_read");
+  CHECK(attach != NULL && check_read != NULL && attach(module));
+  base = objects[1];
+  look_during(read_spare_byte, free_object_before);
+}
+
+static void ask_protection(void) {
+  CHECK(protection_of(base) != OSCAR_SHADOWED);
 }
 
 static void make_or_break_slab(void) {
-  for (size_t i = 0; i < 2; i++) {
-    free(objects[i]);
-    objects[i] = steps % 2 ? malloc(SIZE) : NULL;
-  }
+  free(objects[0]);
+  objects[0] = steps % 2 ? malloc(SIZE) : NULL;
+  base = objects[0] ? objects[0] : base;
   malloc_trim(0);
 }
 
-/* Two objects of this size fill a slab. */
 SCENARIO(slab_is_broken_up) {
-  attach();
-  malloc_trim(0); /* so that the slab comes back in the same place */
-  for (size_t i = 0; i < 4; i++) {
-    objects[i] = filled(SIZE, 'x');
-  }
-  base = objects[2];
-  CHECK((uintptr_t)base % PAGE == 0 && (size_t)(base - objects[1]) < 2 * (size_t)SIZE);
-  read_during(make_or_break_slab, 0);
+  look_during(ask_protection, make_or_break_slab);
 }
