@@ -81,7 +81,10 @@ uintptr_t bounds_origin(uintptr_t base) {
 
 static NOINLINE void judge(uintptr_t base, uintptr_t address, size_t bytes, enum access access) {
   if (!bytes && access != ACCESS_NONE) return;
-  struct object object = sizes_describe(base), before = object_ending_at(base);
+  struct object object = sizes_describe(base);
+  /* The object before may be changing under another thread, so it is looked at only if need be. */
+  if (holds(object, base, 0) && holds(object, address, bytes)) return;
+  struct object before = object_ending_at(base);
   if (!holds(object, base, 0)) {
     object = before;
   } else if (before.state == OBJECT_LIVE && holds(before, address, bytes)) {

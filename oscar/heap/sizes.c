@@ -103,7 +103,7 @@ struct object sizes_describe(uintptr_t address) {
     object.size = requested_size(object);
   } else if (UNLIKELY(RELAXED_LOAD(rounded)) && !object.pooled) {
     if (object.state != OBJECT_LIVE) return (struct object){.state = OBJECT_FORGOTTEN};
-    object.size = heap_usable_size((const void *)object.start);
+    object.size = heap_usable_size_of(object);
   }
   return object;
 }
