@@ -9,9 +9,8 @@ static const char *const notices[NOTICE_COUNT] = {
     [NOTICE_RANGE_USED_UP] = "no addresses left for shadows (see shadow_range)",
     [NOTICE_REFUSED] = "a sandbox or a locked-memory limit refuses shadows",
     [NOTICE_RSS] = "no room for shadows within rss_limit",
-    [NOTICE_UNREVOKED] =
-        "no mappings to spare for revoking shadows (see vm.max_map_count); "
-        "freed objects that keep theirs go to the quarantine",
+    [NOTICE_UNREVOKED] = ("no mappings to spare for revoking shadows (see vm.max_map_count); "
+                          "freed objects that keep theirs go to the quarantine"),
     [NOTICE_LIMIT_RAISED] =
         "raised the program's new RLIMIT_AS by what its shadows take, until it execs",
     [NOTICE_SWEEPS_FAIL] = "sweeps can't stop or see the whole process, and release nothing",

@@ -97,6 +97,9 @@ void quota_read_limits(void) {
 }
 
 enum notice quota_explain(long error) {
+  /* Private memory alone never makes quota_check look. */
+  static _Atomic bool has_looked;
+  if (error == -ENOMEM && !atomic_exchange(&has_looked, true)) read_address_limit();
   bool limited = RELAXED_LOAD(address_limit) != SIZE_MAX;
   enum notice notice = NOTICE_REFUSED;
   if (error == -E2BIG) {

@@ -1,2 +1,0 @@
-oscar_subject(review thread_exit.c unwinding.cpp neighbours.c address_limit.c)
-oscar_area(review)
