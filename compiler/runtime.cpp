@@ -29,8 +29,9 @@ void ReturnUnless(IRBuilder<> &builder, Value *condition, Value *result) {
   Function *function = builder.GetInsertBlock()->getParent();
   auto *rest = BasicBlock::Create(builder.getContext(), "", function);
   auto *done = BasicBlock::Create(builder.getContext(), "", function);
-  ReturnInst::Create(builder.getContext(), result, done);
   builder.CreateCondBr(condition, rest, done);
+  builder.SetInsertPoint(done);
+  builder.CreateRet(result);
   builder.SetInsertPoint(rest);
 }
 

@@ -57,6 +57,7 @@ std::vector<Case> CodeCases() {
       {"downward", kBothHeaps, Overflow("write", 4, -4, 40)},
       {"vectorised", kQuarantine, SomeOverflow("read", 4000)},
       {"masked", kQuarantine, Overflow("write", 4, 404, 400)},
+      {"scattered", kQuarantine, Overflow("write", 4, 20000, 400)},
       {"chosen", kQuarantine, Overflow("write", 1, 20, 20)},
       {"atomic", kQuarantine, Overflow("write", 8, 16, 16)},
       {"called_by_exempt", kQuarantine, Overflow("write", 1, 48, 48)},

@@ -12,7 +12,7 @@
 static char *volatile saved;
 
 static NOINLINE size_t sum_backwards(const char *end, size_t count) {
-  size_t sum = end[-1];
+  size_t sum = (unsigned char)end[-1];
   for (const volatile char *at = end - 1; --count;) sum += *--at;
   return sum;
 }
@@ -31,7 +31,6 @@ SCENARIO(end_pointers) {
       CHECK(saved == object);
     }
   }
-  saved = (char *)malloc(0) + 0;  // NOLINT(clang-analyzer-optin.portability.UnixAPI)
 }
 
 SCENARIO(usable_size) {

@@ -156,6 +156,23 @@ SCENARIO(masked) {
   SURVIVED();
 }
 
+static NOINLINE __attribute__((target("avx512f,avx512vl"))) void scatter(int *restrict to,
+                                                                         const int *restrict places,
+                                                                         int count) {
+#pragma clang loop vectorize_width(16)
+  for (int i = 0; i < count; i++) {
+    if (places[i]) to[places[i]] = i;
+  }
+}
+
+SCENARIO(scattered) {
+  if (!__builtin_cpu_supports("avx512vl")) skip("this processor has no AVX-512");
+  int *object = (int *)victim(400), places[256] = {[3] = 99, [70] = 5000}, count = COUNT(places);
+  HIDE(count);
+  scatter(object, places, count);
+  SURVIVED();
+}
+
 SCENARIO(chosen) {
   char *big = filled(100, 1), *small = victim(20), *at = big;
   int rounds = 4;

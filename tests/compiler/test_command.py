@@ -54,6 +54,11 @@ def test_program_needs_no_launcher(shell, flags):
     assert_checked(shell, "./main")
 
 
+def test_mode_off_turns_the_checks_off(shell):
+    shell("oscar cc main.c poke.c -o main")
+    assert shell("./main 8", OSCAR_OPTIONS="mode=off").stderr == ""
+
+
 def test_report_starts_at_the_access(shell):
     shell("oscar cc -O2 -g main.c poke.c -o main")
     assert re.search(r"#0 .*poke.*poke\.c:2", assert_checked(shell, "oscar run ./main"))
