@@ -104,7 +104,7 @@ static struct file keep(long source) {
 long output_start(void) {
   const char *path = environment_program(), *slash = strrchr(path, '/');
   path = slash ? slash + 1 : path;
-  memcpy(program, path, min_size(strlen(path), sizeof program - 1));
+  memcpy(program, path, strnlen(path, sizeof program - 1));
   original_stderr = identify(STDERR_FILENO);
   if (*oscar_options.collect) {
     long file = open_collected();

@@ -73,8 +73,10 @@ TEST_F(Environment, LogPatternsAreCheckedAndTheFolderIsNoPattern) {
 TEST_F(Environment, EveryPathIsMadeAbsoluteAndChecked) {
   for (const std::string name : {"symbolizer", "collect", "suppressions", "config"}) {
     const std::string path = Write("a/" + name, "");
-    EXPECT_THAT(Output(kRun + Words{"-o", name + "=a/" + name} + kShowOptions),
-                testing::HasSubstr(name + "=" + path));
+    const std::string key = name + "=";
+    const std::string relative = "a/" + name;
+    EXPECT_THAT(Output(kRun + Words{"-o", key + relative} + kShowOptions),
+                testing::HasSubstr(key + path));
     ExpectFailure(kRun + Words{"-o", name + "=b/c", "true"}, 125, "/b/c': No such file");
     ExpectFailure(kRun + Words{"-o", name + "=a", "true"}, 125, "Is a directory");
   }
