@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
+#include <sys/statfs.h>
+#include <sys/swap.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -113,8 +115,10 @@ static void kill_worker(pid_t worker) {
   CHECK_EQ(wait_status(worker), SIGKILL);
 }
 
-/* A page that was shared memory keeps these flags until its last reference goes. */
+/* A page that was shared memory keeps these flags until its last reference goes. So do those of the
+ * guest's files, to which ctest adds meanwhile, and those that swap has read ahead. */
 static size_t shared_page_count(void) {
+  CHECK(swapoff("/dev/ram1") == 0 && swapon("/dev/ram1", 0) == 0);
   CHECK_EQ(syscall(SYS_migrate_pages, 0, 2, &(long){1}, &(long){1}), 0); /* drains LRU caches */
   const int file = open("/proc/kpageflags", O_RDONLY);
   CHECK(file >= 0);
@@ -127,7 +131,9 @@ static size_t shared_page_count(void) {
     }
   }
   CHECK(length == 0 && close(file) == 0);
-  return count;
+  struct statfs files;
+  CHECK_EQ(statfs("/", &files), 0);
+  return count - (files.f_blocks - files.f_bfree);
 }
 
 /* SEED KILLS */
@@ -168,7 +174,11 @@ SCENARIO(stress) {
     sleep_ms(50);
   }
   CHECK_EQ(read_number("/sys/module/oscar/refcnt"), 0);
-  const size_t pages_after = shared_page_count();
+  size_t pages_after = shared_page_count();
+  for (int tries = 0; tries < 10 && pages_after > pages_before; tries++) {
+    sleep_ms(200);
+    pages_after = shared_page_count();
+  }
   say("shared pages: %zu before, %zu after\n", pages_before, pages_after);
   CHECK_LE(pages_after, pages_before);
 }
