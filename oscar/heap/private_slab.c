@@ -7,6 +7,7 @@
 #include "base/meta.h"
 #include "base/os.h"
 #include "heap/grade.h"
+#include "heap/huge_pages.h"
 #include "heap/large.h"
 #include "heap/pressure.h"
 #include "heap/size_class.h"
@@ -16,7 +17,6 @@
 #include "sweep/scan.h"
 
 enum { HINTS = 64, IDLE_SWEEPS = 3, TAIL_SHARE = 16 };
-#define HUGE_FROM (14 * MIB)
 #define IDLE_MIN (16 * MIB)
 
 static struct slab *_Atomic listed[CLASS_COUNT];
@@ -25,7 +25,6 @@ static size_t span_allocations;
 TALLY(slab_bytes, STAT_BIT(heap_bytes));
 TALLY(span_allocations, STAT_BIT(allocations));
 static size_t idle_bytes; /* roughly, of resident units that the plain heap has given up */
-static _Atomic bool huge; /* the end of the area asks for huge pages */
 
 /* No run of i + 1 vacant units starts below hints[i]. */
 static size_t hints[HINTS];
@@ -58,25 +57,18 @@ static size_t find_units(size_t count, size_t alignment) {
   return first;
 }
 
-/* Huge pages make a growing heap cheaper to fill and to sweep, and waste little once it is a few
- * times their size. A plain heap leaves them to the system's policy, as glibc does: in a virtual
- * machine their first touch can cost more than it saves. */
 static bool grow_area(size_t bytes) {
   const struct area_bounds *area = &areas[AREA_PRIVATE];
   size_t before = area->mapped;
   /* The area grows from its last page, and would inherit a lock or advice that an object there had.
    */
   if (!area_grow(AREA_PRIVATE, bytes + PAGE)) return false;
-  if (area->mapped > before && before >= HUGE_FROM && !huge && grade_of_mode() != GRADE_PLAIN) {
-    huge = os_advise(area->start + before, area->mapped - before, MADV_HUGEPAGE);
-  }
+  if (area->mapped > before && grade_of_mode() != GRADE_PLAIN) huge_pages_note_growth(before);
   return true;
 }
 
-/* The kernel would otherwise fill the gaps again to make huge pages. */
 static bool return_pages(uintptr_t start, size_t bytes) {
-  if (huge)
-    huge = !os_advise(areas[AREA_PRIVATE].start, areas[AREA_PRIVATE].mapped, MADV_NOHUGEPAGE);
+  huge_pages_stop();
   sizes_forget(start, bytes);
   return os_advise(start, bytes, MADV_DONTNEED);
 }
