@@ -130,8 +130,12 @@ size_t proc_bytes(const char *path, const char *field) {
   return number_after(path, field) * KIB;
 }
 
+/* Without files: their share changes whenever another process on the same libraries starts or ends.
+ */
 size_t footprint(void) {
-  return proc_bytes("/proc/self/smaps_rollup", "Pss:") + proc_bytes("/proc/self/status", "VmPTE:");
+  return proc_bytes("/proc/self/smaps_rollup", "Pss_Anon:") +
+         proc_bytes("/proc/self/smaps_rollup", "Pss_Shmem:") +
+         proc_bytes("/proc/self/status", "VmPTE:");
 }
 
 size_t mapping_count(void) {
