@@ -42,7 +42,7 @@ void check_protected(size_t size, size_t reuses);
 void *map_pages(size_t size, int protection, int flags);
 /* A field of a /proc file such as "VmPTE:" in /proc/self/status, in bytes. */
 size_t proc_bytes(const char *path, const char *field);
-/* PSS plus page tables. */
+/* PSS, less that of files, plus page tables. */
 size_t footprint(void);
 size_t mapping_count(void);
 size_t mapping_limit(void);
